@@ -1,0 +1,52 @@
+use std::time::Duration;
+
+use adapters::Provider;
+use aggregator::{Session, State};
+use serde::Deserialize;
+
+/// The `[alerts]` table of the settings.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    pub kinds: Vec<State>,
+    pub providers: Vec<Provider>,
+    /// Whether an alert may say which session it is about.
+    pub details: bool,
+    /// A turn that finishes sooner than this does not alert.
+    #[serde(with = "humantime_serde")]
+    pub min_turn: Duration,
+    /// How long a handoff must stand before it alerts.
+    #[serde(with = "humantime_serde")]
+    pub confirm: Duration,
+    /// The longest that an alert waits while the user is in the session's own pane.
+    #[serde(with = "humantime_serde")]
+    pub hold_while_present: Duration,
+    #[serde(with = "humantime_serde")]
+    pub snooze: Duration,
+    /// How long a handoff is remembered after it has ended.
+    #[serde(with = "humantime_serde")]
+    pub remember: Duration,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Policy {
+            kinds: vec![State::NeedsInput, State::Failed, State::YourTurn],
+            providers: Provider::ALL.to_vec(),
+            details: true,
+            min_turn: Duration::ZERO,
+            confirm: Duration::from_millis(500),
+            hold_while_present: Duration::from_mins(1),
+            snooze: Duration::from_mins(5),
+            remember: Duration::from_hours(12),
+        }
+    }
+}
+
+impl Policy {
+    pub(crate) fn wants(&self, session: &Session) -> bool {
+        let is_brief = session.state == State::YourTurn
+            && session.turn_seconds.is_some_and(|seconds| seconds < self.min_turn.as_secs());
+        self.kinds.contains(&session.state) && self.providers.contains(&session.provider) && !is_brief
+    }
+}

@@ -1,0 +1,9 @@
+//! The `yourturn` program: supervisor and wiring, command line, settings, tray, windows, and opening
+//! a thread.
+//!
+//! Invariant: nothing here decides a state.
+
+pub mod folders;
+pub mod pipeline;
+pub mod settings;
+pub mod words;

@@ -1,0 +1,2 @@
+mod monitor;
+pub use monitor::{Monitor, View};

@@ -1,0 +1,53 @@
+//! The words in which every surface describes a session.
+
+use std::time::Duration;
+
+use adapters::Reason;
+use aggregator::{Session, State};
+use jiff::Timestamp;
+
+/// Completes "Claude …": "finished", "needs permission", "hit a rate limit".
+pub fn state(state: State, reason: Option<Reason>) -> &'static str {
+    match (state, reason) {
+        (State::NeedsInput, Some(Reason::Permission)) => "needs permission",
+        (State::NeedsInput, Some(Reason::Question)) => "has a question",
+        (State::NeedsInput, Some(Reason::Plan)) => "has a plan to approve",
+        (State::NeedsInput, _) => "needs input",
+        (State::Failed, Some(Reason::RateLimit)) => "hit a rate limit",
+        (State::Failed, Some(Reason::SignIn)) => "needs you to sign in",
+        (State::Failed, Some(Reason::Billing)) => "hit a billing problem",
+        (State::Failed, Some(Reason::Died)) => "died mid-turn",
+        (State::Failed, _) => "failed",
+        (State::YourTurn, _) => "finished",
+        (State::Stalled, _) => "stalled",
+        (State::Working, _) => "working",
+        (State::Idle, _) => "idle",
+    }
+}
+
+pub fn title(session: &Session) -> String {
+    session.title.as_deref().map_or_else(|| "Untitled session".to_owned(), plain)
+}
+
+/// The project, behind its host if that is another machine: "shop-api", "box:shop-api".
+pub fn place(project: Option<&str>, host: Option<&aggregator::Host>) -> String {
+    let parts: Vec<_> = [host.map(|host| host.as_str()), project].into_iter().flatten().collect();
+    plain(&parts.join(":"))
+}
+
+/// "12s", "5m", "3h", "2d".
+pub fn age(since: Timestamp, now: Timestamp) -> String {
+    match Duration::try_from(now.duration_since(since)).unwrap_or_default().as_secs() {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3_600 => format!("{}m", seconds / 60),
+        seconds @ ..86_400 => format!("{}h", seconds / 3_600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// One line that cannot steer a terminal or reorder the text around it. Markup is left to the reader's
+/// own escaping.
+pub fn plain(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(steers, " ")
+}

@@ -1,0 +1,4 @@
+mod time;
+mod timing;
+pub use time::{Now, Steady};
+pub use timing::Timing;
