@@ -5,6 +5,7 @@ use std::time::Duration;
 use adapters::Reason;
 use aggregator::{Session, State};
 use jiff::Timestamp;
+use notifier::Alert;
 
 /// Completes "Claude …": "finished", "needs permission", "hit a rate limit".
 pub fn state(state: State, reason: Option<Reason>) -> &'static str {
@@ -23,6 +24,17 @@ pub fn state(state: State, reason: Option<Reason>) -> &'static str {
         (State::Working, _) => "working",
         (State::Idle, _) => "idle",
     }
+}
+
+/// "Claude needs permission". With details off, it does not even name the agent.
+pub fn headline(alert: &Alert) -> String {
+    let detailed =
+        alert.reason.is_some() || alert.title.is_some() || alert.project.is_some() || alert.host.is_some();
+    if detailed {
+        return format!("{} {}", alert.provider.label, state(alert.kind, alert.reason));
+    }
+    let wanted = if alert.kind == State::YourTurn { "finished a turn" } else { "needs input" };
+    format!("A background coding session {wanted}")
 }
 
 pub fn title(session: &Session) -> String {
