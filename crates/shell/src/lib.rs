@@ -3,7 +3,10 @@
 //!
 //! Invariant: nothing here decides a state.
 
+#[cfg(feature = "desktop")]
+pub mod desktop;
 pub mod folders;
+pub mod format;
 pub mod pipeline;
 pub mod settings;
 pub mod words;
