@@ -57,6 +57,11 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
     }
 }
 
+/// "now", "5m ago". It changes no more than once a minute, so it can stay on screen.
+pub fn ago(since: Timestamp, now: Timestamp) -> String {
+    if now.duration_since(since).as_secs() < 60 { "now".to_owned() } else { format!("{} ago", age(since, now)) }
+}
+
 /// One line that cannot steer a terminal or reorder the text around it. Markup is left to the reader's
 /// own escaping.
 pub fn plain(text: &str) -> String {

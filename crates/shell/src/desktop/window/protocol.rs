@@ -3,6 +3,9 @@
 //!
 //! The child exits with status 0 at the end of its input or when the user closes the list. Any other
 //! status means that it could not show, or that the panel could not appear without taking the keyboard.
+//!
+//! The windows are titled "yourturn alert" and "yourturn sessions". The panel ignores clicks for the
+//! first half second of each alert.
 
 use adapters::{Provider, SessionId};
 use aggregator::{Host, Key, Snapshot};
@@ -40,7 +43,12 @@ pub enum FromWindow {
     /// A window has drawn its first frame. The panel says so each time it reappears.
     Shown,
     /// Go to this thread and acknowledge its handoff.
-    Open { provider: Provider, session: SessionId, host: Option<Host>, key: Option<Key> },
+    Open {
+        provider: Provider,
+        session: SessionId,
+        host: Option<Host>,
+        key: Option<Key>,
+    },
     /// Acknowledge this handoff.
     Dismiss(Key),
     Snooze(Key),
