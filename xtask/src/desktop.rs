@@ -1,0 +1,209 @@
+//! A private, throw-away Linux desktop: an X display, a session bus, a window manager, a panel with a
+//! tray and a notification daemon. Several can run at once.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+/// The Debian packages that a desktop needs.
+const PACKAGES: &str = "xvfb dbus openbox xfce4-panel dunst xdotool x11-utils imagemagick procps \
+    libxkbcommon-x11-0 libxcursor1 libxi6 adwaita-icon-theme fonts-dejavu-core";
+
+/// The middle of the first icon in the tray.
+pub const TRAY_ICON: (i32, i32) = (18, 16);
+
+pub struct Desktop {
+    daemons: Vec<Process>,
+    display: String,
+    folder: TempDir,
+}
+
+/// A process that ends when this is dropped.
+pub struct Process(Child);
+
+impl Desktop {
+    /// A whole desktop.
+    pub fn start() -> Result<Desktop> {
+        let mut desktop = Desktop::bare((1280, 800))?;
+        desktop.daemons.push(desktop.start_notifications()?);
+        desktop.daemons.push(desktop.start_tray()?);
+        Ok(desktop)
+    }
+
+    /// A desktop with no tray and no notification daemon.
+    pub fn bare((width, height): (u32, u32)) -> Result<Desktop> {
+        let folder = tempfile::Builder::new().prefix("desktop.").tempdir()?;
+        let mut desktop = Desktop { daemons: Vec::new(), display: String::new(), folder };
+        desktop.write_settings()?;
+
+        let (screen, number) = (format!("{width}x{height}x24"), desktop.path("display"));
+        let mut xvfb = desktop.command("Xvfb");
+        xvfb.args(["-displayfd", "1", "-screen", "0", &screen, "-dpi", "96", "-nolisten", "tcp", "-noreset"]);
+        desktop.daemons.push(Process::spawn(xvfb.stdout(File::create(&number)?).stderr(Stdio::null()))?);
+        wait_until("Xvfb starts", || Ok(fs::read_to_string(&number)?.ends_with('\n')))?;
+        desktop.display = format!(":{}", fs::read_to_string(&number)?.trim());
+
+        let settings = format!("--config-file={}", desktop.path("bus.conf").display());
+        desktop.daemons.push(desktop.serve("org.freedesktop.DBus", &["dbus-daemon", "--nofork", &settings])?);
+        desktop.daemons.push(desktop.spawn(&["openbox", "--sm-disable"])?);
+        wait_until("Openbox starts", || {
+            Ok(desktop.run(&["xprop", "-root", "_NET_SUPPORTING_WM_CHECK"])?.contains("window id"))
+        })?;
+        Ok(desktop)
+    }
+
+    pub fn start_tray(&self) -> Result<Process> {
+        let panel = ["xfce4-panel", "--disable-wm-check", "--sm-client-disable"];
+        self.serve("org.kde.StatusNotifierWatcher", &panel)
+    }
+
+    pub fn start_notifications(&self) -> Result<Process> {
+        self.serve("org.freedesktop.Notifications", &["dunst"])
+    }
+
+    /// The empty home that every program here is given.
+    pub fn home(&self) -> PathBuf {
+        self.path("home")
+    }
+
+    /// A command that sees this desktop and nothing of the caller's.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let bus = format!("unix:path={}", self.path("run/bus").display());
+        let mut command = Command::new(program);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).stdin(Stdio::null());
+        command.env("HOME", self.home()).env("XDG_RUNTIME_DIR", self.path("run"));
+        command.envs([
+            ("DISPLAY", self.display.as_str()),
+            ("DBUS_SESSION_BUS_ADDRESS", &bus),
+            ("DBUS_SYSTEM_BUS_ADDRESS", &bus),
+            ("GIO_USE_VFS", "local"),
+            ("GSETTINGS_BACKEND", "memory"),
+            ("LANG", "C.UTF-8"),
+            ("NO_AT_BRIDGE", "1"),
+        ]);
+        command
+    }
+
+    /// Runs a program to its end and returns what it printed.
+    pub fn run(&self, words: &[&str]) -> Result<String> {
+        let output = self.command(words[0]).args(&words[1..]).output().with_context(|| missing(words[0]))?;
+        ensure!(output.status.success(), "{words:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// Starts a program whose output is of no interest.
+    pub fn spawn(&self, words: &[&str]) -> Result<Process> {
+        Process::spawn(self.command(words[0]).args(&words[1..]).stdout(Stdio::null()).stderr(Stdio::null()))
+    }
+
+    /// Calls a method on the session bus. Arguments are written as for `dbus-send`.
+    pub fn call(&self, service: &str, path: &str, method: &str, arguments: &[&str]) -> Result<String> {
+        let service = format!("--dest={service}");
+        self.run(&[&["dbus-send", "--print-reply", &service, path, method], arguments].concat())
+    }
+
+    /// Button 1 is the left one and 3 the right.
+    pub fn click(&self, (x, y): (i32, i32), button: u8) -> Result<()> {
+        let [x, y, button] = [x, y, button.into()].map(|number| number.to_string());
+        self.run(&["xdotool", "mousemove", &x, &y, "sleep", "0.1", "click", &button]).map(drop)
+    }
+
+    /// The id of the window that has the keyboard.
+    pub fn focus(&self) -> Result<String> {
+        self.run(&["xdotool", "getwindowfocus"])
+    }
+
+    pub fn screenshot(&self, file: &Path) -> Result<()> {
+        self.run(&["import", "-window", "root", &file.to_string_lossy()]).map(drop)
+    }
+
+    /// Starts a program and waits until it owns `name` on the bus.
+    fn serve(&self, name: &str, words: &[&str]) -> Result<Process> {
+        let process = self.spawn(words)?;
+        let name = format!("string:{name}");
+        let owner = || self.call("org.freedesktop.DBus", "/", "org.freedesktop.DBus.GetNameOwner", &[&name]);
+        wait_until(&format!("{} starts", words[0]), || Ok(owner().is_ok()))?;
+        Ok(process)
+    }
+
+    fn write_settings(&self) -> Result<()> {
+        yourturn::folders::create_private(&self.path("run"))?;
+        let bus = include_str!("desktop/bus.conf").replace("{folder}", &self.folder.path().to_string_lossy());
+        // The only service that the bus can start, so that one left out stays out.
+        let xfconf = fs::read_to_string("/usr/share/dbus-1/services/org.xfce.Xfconf.service")
+            .with_context(|| missing("xfconf"))?;
+        let panel = "home/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml";
+        for (file, text) in [
+            ("bus.conf", bus.as_str()),
+            ("services/org.xfce.Xfconf.service", &xfconf),
+            (panel, include_str!("desktop/xfce4-panel.xml")),
+            ("home/.config/dunst/dunstrc", include_str!("desktop/dunstrc")),
+        ] {
+            yourturn::folders::write_atomically(&self.path(file), text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        self.daemons.drain(..).rev().for_each(drop);
+    }
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Result<Process> {
+        command.spawn().map(Process).with_context(|| missing(&command.get_program().to_string_lossy()))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    /// `None` while it runs.
+    pub fn exit_status(&mut self) -> Result<Option<ExitStatus>> {
+        Ok(self.0.try_wait()?)
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    pub fn terminate(&mut self) -> Result<()> {
+        if self.exit_status()?.is_none() {
+            Command::new("kill").arg(self.id().to_string()).status()?;
+        }
+        wait_until("a process ends", || Ok(self.exit_status()?.is_some()))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.terminate().is_err() {
+            let _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
+}
+
+/// Asks again and again, for long enough that a busy machine does not fail.
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !holds()? {
+        if Instant::now() > deadline {
+            bail!("timed out waiting until {what}");
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+    Ok(())
+}
+
+fn missing(program: &str) -> String {
+    format!("cannot run {program}; a test desktop needs these Debian packages: {PACKAGES}")
+}

@@ -1,0 +1,67 @@
+//! `cargo xtask e2e [SUITE...]`: the real program, among real programs.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+mod desktop;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// All of them, if none is named
+    suites: Vec<Suite>,
+    /// Run only the cases whose name contains this
+    #[arg(long, default_value = "", hide_default_value = true)]
+    case: String,
+    /// Test this program instead of a fresh debug build
+    #[arg(long)]
+    program: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// The tray, the alarm panel and the banners
+    Desktop,
+}
+
+/// A name, and a test that is given the path of `yourturn`.
+type Case = (&'static str, fn(&Path) -> Result<()>);
+
+impl Suite {
+    fn cases(self) -> &'static [Case] {
+        match self {
+            Suite::Desktop => desktop::CASES,
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let program = arguments.program.map_or_else(build, |program| Ok(program.canonicalize()?))?;
+    let suites = if arguments.suites.is_empty() { Suite::value_variants() } else { &arguments.suites };
+    let cases = suites.iter().flat_map(|suite| suite.cases());
+    let cases: Vec<_> = cases.filter(|(name, _)| name.contains(&arguments.case)).collect();
+    ensure!(!cases.is_empty(), "no case is named like `{}`", arguments.case);
+    let mut failures = 0;
+    for (name, test) in &cases {
+        match test(&program) {
+            Ok(()) => println!("ok      {name}"),
+            Err(error) => {
+                println!("FAILED  {name}: {error:#}");
+                failures += 1;
+            }
+        }
+    }
+    ensure!(failures == 0, "{failures} of {} cases failed", cases.len());
+    Ok(())
+}
+
+/// Builds `yourturn`, which lands beside this program.
+pub fn build() -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--workspace"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    ensure!(cargo.status()?.success(), "the build failed");
+    Ok(env::current_exe()?.with_file_name("yourturn"))
+}
