@@ -48,10 +48,11 @@ pub fn draw(face: &Face, size: u32, template: bool) -> Pixmap {
     let ink = |colour| if template { Rgb(0x000000) } else { colour };
 
     let steps = (face.providers.len() as u32).max(2) - 1;
-    let glyph_size = (size * 9).div_ceil(8 * (steps + 1));
+    // A little over their share, since only their corners meet, less a gap where there are pixels to spare.
+    let glyph_size = (size * 9).div_ceil(8 * (steps + 1)) - size / 20;
     for (place, glyph) in (0..).zip(&face.providers) {
         let offset = ((size - glyph_size) * place / steps) as i32;
-        glyph.draw(&mut pixmap, (offset, offset), glyph_size, ink(glyph.colour(&Palette::TRAY)));
+        glyph.draw(&mut pixmap, (offset, offset), glyph_size, ink(glyph.colour(&Palette::MID_TONES)));
     }
 
     let badge_size = (size * 7 / 16) as f32;
@@ -63,7 +64,7 @@ pub fn draw(face: &Face, size: u32, template: bool) -> Pixmap {
         badge((far, 0.0), SLATE, COUNTS[index]);
     }
     if face.paused || face.problem {
-        let colour = if face.problem { Palette::TRAY.failed } else { SLATE };
+        let colour = if face.problem { Palette::MID_TONES.failed } else { SLATE };
         badge((0.0, far), colour, if face.paused { PAUSE } else { PROBLEM });
     }
     pixmap
@@ -102,7 +103,7 @@ const COUNTS: [Sign; 10] = [
     &[&[(2.5, 2.3), (3.5, 1.5)], &[(3.5, 1.5), (3.5, 5.5)]],
     &[&[(2.4, 2.4), (2.4, 1.5), (4.5, 1.5), (4.5, 3.3), (2.4, 5.5)], &[(2.4, 5.5), (4.6, 5.5)]],
     &[&[(2.5, 1.5), (4.5, 1.5), (4.5, 3.5), (3.2, 3.5)], &[(3.2, 3.5), (4.5, 3.5), (4.5, 5.5), (2.5, 5.5)]],
-    &[&[(3.0, 1.5), (2.1, 4.5)], &[(2.1, 4.5), (4.9, 4.5)], &[(4.5, 2.9), (4.5, 5.5)]],
+    &[&[(2.5, 1.5), (2.5, 3.7), (4.5, 3.7)], &[(4.5, 1.5), (4.5, 5.5)]],
     &[&[(4.5, 1.5), (2.5, 1.5)], &[(2.5, 1.5), (2.5, 3.4)], &[(2.5, 3.4), (4.5, 3.4), (4.5, 5.5), (2.5, 5.5)]],
     &[&[(4.2, 1.5), (2.5, 1.5), (2.5, 5.5), (4.5, 5.5), (4.5, 3.5), (2.5, 3.5)]],
     &[&[(2.4, 1.5), (4.6, 1.5)], &[(4.6, 1.5), (3.1, 5.5)]],
@@ -164,7 +165,8 @@ mod tests {
         let with = |count| {
             let session =
                 Session::new(Provider::ALL[0], SessionId::new("a"), State::YourTurn, Timestamp::MIN);
-            Face::new(&Snapshot { sessions: vec![Arc::new(session); count], ..Snapshot::default() })
+            let session = Arc::new(session);
+            Face::new(&Snapshot { sessions: vec![session; count], ..Snapshot::default() })
         };
         assert_ne!(with(9), with(10));
         assert_eq!(with(10), with(500));

@@ -50,7 +50,7 @@ impl<'a> Canvas<'a> {
     /// Fills the square `area`.
     pub fn glyph(&mut self, glyph: Glyph, area: Rect) {
         let Rect { x, y, width, .. } = self.snap(area);
-        glyph.draw(self.pixmap, (x as i32, y as i32), width as u32, glyph.colour(&self.theme.states));
+        glyph.draw(self.pixmap, (x as i32, y as i32), width as u32, glyph.colour(&self.theme.signs));
     }
 
     pub fn text(&mut self, text: &str, area: Rect, style: Style) {

@@ -33,7 +33,7 @@ pub fn button(canvas: &mut Canvas, area: Rect, label: &str, emphasis: Emphasis, 
     let theme = canvas.theme;
     let (face, border, style) = match emphasis {
         Emphasis::Primary => (theme.accent, theme.accent, Style::new(13.0, theme.on_accent).strong()),
-        Emphasis::Plain => (theme.background, theme.line, Style::new(13.0, theme.text)),
+        Emphasis::Plain => (theme.button, theme.line, Style::new(13.0, theme.text)),
     };
     canvas.card(area, RADIUS, touch.shade(face, theme.text), touch.shade(border, theme.text));
     canvas.text(label, area, style.centred());
@@ -55,8 +55,8 @@ pub fn toggle(canvas: &mut Canvas, mut area: Rect, label: &str, on: bool, touch:
 pub fn meter(canvas: &mut Canvas, area: Rect, share: f32) {
     let theme = canvas.theme;
     let colour = match share {
-        0.9.. => theme.states.failed,
-        0.75.. => theme.states.needs_input,
+        0.9.. => theme.signs.failed,
+        0.75.. => theme.signs.needs_input,
         _ => theme.muted,
     };
     let track = area.band(4.0);
@@ -65,10 +65,11 @@ pub fn meter(canvas: &mut Canvas, area: Rect, share: f32) {
 }
 
 /// A short label on a tinted ground, at the left of `area`.
-pub fn pill(canvas: &mut Canvas, area: Rect, label: &str, colour: Rgb) {
-    let style = Style::new(12.0, colour).strong().centred();
+pub fn pill(canvas: &mut Canvas, area: Rect, label: &str) {
+    let theme = canvas.theme;
+    let style = Style::new(12.0, theme.text).strong().centred();
     let area = Rect { width: canvas.measure(label, area, style) + 18.0, ..area.band(22.0) };
-    canvas.fill(area, 11.0, canvas.theme.surface.mix(colour, 0.13));
+    canvas.fill(area, 11.0, theme.surface.mix(theme.accent, 0.18));
     canvas.text(label, area, style);
 }
 

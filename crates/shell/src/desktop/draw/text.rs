@@ -94,7 +94,10 @@ impl Fonts {
             // A baseline of our own, because a fallback font would move the one in `run`.
             let baseline =
                 area.centre().1 + (index as f32 - above_middle) * pitch + style.size * CAPITAL / 2.0;
-            let left = area.x + (area.width - run.line_w).max(0.0) * style.indent;
+            // cosmic-text can start the last line with the space at which it wrapped.
+            let space = run.glyphs.first().filter(|first| run.text.get(first.start..first.end) == Some(" "));
+            let space = space.filter(|_| index > 0 && !run.rtl).map_or(0.0, |space| space.w);
+            let left = area.x - space + (area.width - run.line_w + space).max(0.0) * style.indent;
             for glyph in run.glyphs {
                 let glyph = glyph.physical((left.round(), baseline.round()), 1.0);
                 let ink = Color::rgb(red, green, blue);

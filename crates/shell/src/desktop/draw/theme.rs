@@ -10,12 +10,15 @@ pub struct Theme {
     pub background: Rgb,
     /// Bars and cards, which lie on the background.
     pub surface: Rgb,
+    pub button: Rgb,
     pub line: Rgb,
     pub text: Rgb,
     pub muted: Rgb,
     pub accent: Rgb,
     pub on_accent: Rgb,
+    /// For words, which need more contrast than shapes do.
     pub states: Palette,
+    pub signs: Palette,
 }
 
 /// A colour for each state.
@@ -32,6 +35,7 @@ impl Theme {
     pub const LIGHT: Theme = Theme {
         background: Rgb(0xffffff),
         surface: Rgb(0xf8f9fb),
+        button: Rgb(0xffffff),
         line: Rgb(0xdadde4),
         text: Rgb(0x181b22),
         muted: Rgb(0x5f6675),
@@ -45,30 +49,35 @@ impl Theme {
             failed: Rgb(0xcc2f38),
             needs_input: Rgb(0xb45a00),
         },
+        signs: Palette::MID_TONES,
     };
 
     pub const DARK: Theme = Theme {
         background: Rgb(0x17191f),
         surface: Rgb(0x1f222a),
+        button: Rgb(0x2b2f3a),
         line: Rgb(0x363a46),
         text: Rgb(0xeceef3),
         muted: Rgb(0x9da4b3),
         accent: Rgb(0x5865ec),
         on_accent: Rgb(0xffffff),
-        states: Palette {
-            idle: Rgb(0x8b92a1),
-            working: Rgb(0x62a8ff),
-            stalled: Rgb(0xbb95f7),
-            your_turn: Rgb(0x48cf8b),
-            failed: Rgb(0xff7378),
-            needs_input: Rgb(0xf8b042),
-        },
+        states: Palette::BRIGHT,
+        signs: Palette::BRIGHT,
     };
 }
 
 impl Palette {
-    /// Mid-tones, because a tray does not say whether it is light or dark.
-    pub const TRAY: Palette = Palette {
+    const BRIGHT: Palette = Palette {
+        idle: Rgb(0x8b92a1),
+        working: Rgb(0x62a8ff),
+        stalled: Rgb(0xbb95f7),
+        your_turn: Rgb(0x48cf8b),
+        failed: Rgb(0xff7378),
+        needs_input: Rgb(0xf8b042),
+    };
+
+    /// These show on light and dark alike, and a tray does not say which it is.
+    pub const MID_TONES: Palette = Palette {
         idle: Rgb(0x858c99),
         working: Rgb(0x3b8df5),
         stalled: Rgb(0xa46df0),

@@ -1,5 +1,6 @@
 //! What the user does, in terms that need no window system.
 
+use jiff::{SignedDuration, Timestamp};
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
@@ -25,6 +26,13 @@ pub enum Input {
 pub struct Pointer<Target> {
     pub position: Option<Point>,
     pub pressed: Option<Target>,
+}
+
+/// Whether a press is too soon after a change to be meant for it: it was aimed at what was there before,
+/// or is the second half of a double click.
+pub fn is_reflex(changed: Timestamp, pressed: Timestamp) -> bool {
+    // Either way, so that setting the clock back does not lock the buttons.
+    pressed.duration_since(changed).abs() < SignedDuration::from_millis(500)
 }
 
 const WHEEL_STEP: f32 = 56.0;

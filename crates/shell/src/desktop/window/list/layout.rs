@@ -82,7 +82,7 @@ impl List {
         let track = body.cut_right(GUTTER).inset(0.0, 4.0);
         let height = (track.height * body.height / self.content_height()).max(28.0);
         let y = track.y + (track.height - height) * self.scroll / hidden;
-        (hidden > 0.0).then_some((track, Rect { y, height, ..track }))
+        (hidden > GUTTER).then_some((track, Rect { y, height, ..track }))
     }
 
     pub(super) fn line_at(&self, point: Point) -> Option<(&Line, Rect)> {

@@ -18,7 +18,7 @@ use aggregator::{Session, Snapshot};
 use jiff::Timestamp;
 use winit::keyboard::NamedKey;
 
-use super::input::{Input, Pointer};
+use super::input::{Input, Pointer, is_reflex};
 use super::protocol::{FromWindow, ToWindow};
 use super::{Action, SLOW_TICK, View};
 use crate::desktop::draw::Canvas;
@@ -36,6 +36,7 @@ pub struct List {
     scroll: f32,
     size: (f32, f32),
     pointer: Pointer<Target>,
+    clicked: Option<Timestamp>,
 }
 
 pub const SIZE: (f32, f32) = (760.0, 560.0);
@@ -60,7 +61,7 @@ impl View for List {
         }
     }
 
-    fn handle(&mut self, input: Input, _: Timestamp) -> Option<Action> {
+    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Action> {
         match input {
             Input::Resized(width, height) if self.size != (width, height) => {
                 self.size = (width, height);
@@ -76,11 +77,15 @@ impl View for List {
                 }
             }
             Input::Press => {
-                self.pointer.pressed = self.under_pointer();
+                // A double click opens one thread, and does not open the row that it has just dismissed.
+                let repeats = self.clicked.is_some_and(|clicked| is_reflex(clicked, now));
+                let on_row = |target: &Target| matches!(target, Target::Row(_) | Target::Dismiss(_));
+                self.pointer.pressed = self.under_pointer().filter(|target| !(repeats && on_row(target)));
                 self.drag_scrollbar();
             }
             Input::Release => {
                 let target = self.pointer.release(self.under_pointer())?;
+                self.clicked = Some(now);
                 return self.click(target).map(Action::Tell);
             }
             Input::Scroll(distance) => self.scroll_to(self.scroll + distance),

@@ -105,9 +105,8 @@ fn empty_state(list: &List, canvas: &mut Canvas, body: Rect) {
     let (title, advice) = if list.sessions().is_empty() {
         let programs: Vec<_> = Provider::ALL.iter().map(|provider| provider.name).collect();
         let programs = programs.join(" or ");
-        let advice = format!(
-            "Start {programs} and it appears here. If one is running already, “yourturn doctor” says why it is not."
-        );
+        let advice =
+            format!("Start {programs} and it appears here. If a session is missing, run “yourturn doctor”.");
         ("No sessions yet", advice)
     } else {
         (
@@ -129,11 +128,11 @@ fn empty_state(list: &List, canvas: &mut Canvas, body: Rect) {
 fn note(canvas: &mut Canvas, area: Rect, note: &Note) {
     let theme = canvas.theme;
     let (text, colour) = match note {
-        Note::Notice(text) => (text.as_str(), theme.states.working),
+        Note::Notice(text) => (text.as_str(), theme.signs.working),
         Note::Paused => {
-            ("Alerts are paused. Whatever still waits will alert when you resume.", theme.states.needs_input)
+            ("Alerts are paused. Whatever still waits will alert when you resume.", theme.signs.needs_input)
         }
-        Note::Problem(text) => (text.as_str(), theme.states.failed),
+        Note::Problem(text) => (text.as_str(), theme.signs.failed),
     };
     let mut line = bottom_bar(canvas, area, theme.surface.mix(colour, 0.1));
     canvas.fill(line.cut_left(16.0).cut_left(8.0).band(8.0), 4.0, colour);

@@ -118,7 +118,7 @@ fn timeline(canvas: &mut Canvas, area: Rect, session: &Session, now: Timestamp) 
         };
         let is_past = index + 1 < spans.len();
         let mut span = rest.cut_left(area.width * share).cut_bottom(height);
-        let mut colour = canvas.theme.states.of(state);
+        let mut colour = canvas.theme.signs.of(state);
         if is_past {
             span.cut_right(2.0);
             colour = colour.mix(canvas.theme.background, 0.5);

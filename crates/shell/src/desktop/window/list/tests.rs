@@ -166,11 +166,20 @@ fn a_press_on_one_handoff_does_not_dismiss_the_next() {
     let mut list = opened("claude/a!");
     let button = layout::dismiss_button(list.area_of("a")).centre();
     assert_eq!(list.click_at(button), Some(Action::Tell(FromWindow::Dismiss(Key::new("a")))));
-    list.handle(Input::Press, NOW);
+    list.handle(Input::Press, Timestamp::MAX);
     let mut next = snapshot("claude/a!");
     Arc::make_mut(&mut next.sessions[0]).key = Some(Key::new("later"));
     list.show(next);
     assert_eq!(list.handle(Input::Release, NOW), None);
+}
+
+#[test]
+fn a_double_click_acts_once() {
+    let mut list = opened("claude/a");
+    let row = list.area_of("a").centre();
+    assert_eq!([list.click_at(row), list.click_at(row)], [opens("claude/a"), None]);
+    list.handle(Input::Press, NOW + Duration::from_secs(1));
+    assert_eq!(list.handle(Input::Release, NOW), opens("claude/a"));
 }
 
 #[test]

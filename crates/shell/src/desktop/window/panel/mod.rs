@@ -6,10 +6,10 @@ mod tests;
 
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use notifier::Alert;
 
-use super::input::{Input, Pointer};
+use super::input::{Input, Pointer, is_reflex};
 use super::protocol::{FromWindow, ToWindow};
 use super::{Action, SLOW_TICK, View};
 use crate::desktop::draw::{Canvas, Rect};
@@ -37,9 +37,6 @@ const BUTTONS: [(Button, Rect); 3] = [
     (Button::Snooze, Rect::new(218.0, 90.0, 76.0, 30.0)),
     (Button::Open, Rect::new(302.0, 90.0, 104.0, 30.0)),
 ];
-
-/// A press sooner than this was aimed at whatever was there before, or is half of a double click.
-const REACTION_TIME: SignedDuration = SignedDuration::from_millis(500);
 
 impl Panel {
     /// `radius` is that of its corners.
@@ -78,8 +75,7 @@ impl View for Panel {
     fn handle(&mut self, input: Input, now: Timestamp) -> Option<Action> {
         match input {
             Input::Pointer(position) => self.pointer.position = position,
-            // Either way, so that setting the clock back does not lock the buttons.
-            Input::Press if now.duration_since(self.arrived).abs() >= REACTION_TIME => {
+            Input::Press if !is_reflex(self.arrived, now) => {
                 self.pointer.pressed = self.under_pointer();
             }
             Input::Release => {

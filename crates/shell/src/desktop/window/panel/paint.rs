@@ -11,7 +11,7 @@ use crate::words;
 pub fn panel(panel: &Panel, canvas: &mut Canvas, now: Timestamp) {
     let Some((alert, queue)) = panel.alerts.split_first() else { return };
     let theme = canvas.theme;
-    let colour = theme.states.of(alert.kind);
+    let colour = theme.signs.of(alert.kind);
     canvas.card(AREA, panel.radius, theme.surface, theme.line.mix(colour, 0.55));
 
     let mut content = AREA.inset(14.0, 14.0);
@@ -29,10 +29,10 @@ pub fn panel(panel: &Panel, canvas: &mut Canvas, now: Timestamp) {
         };
         parts::button(canvas, area, label, emphasis, panel.pointer.touch(&button, under.as_ref()));
     }
-    if let Some(most_urgent) = queue.iter().map(|alert| alert.kind).max() {
+    if !queue.is_empty() {
         let (_, first) = BUTTONS[0];
         let area = Rect { x: content.x, width: first.x - content.x, ..first };
-        parts::pill(canvas, area, &format!("+{} waiting", queue.len()), theme.states.of(most_urgent));
+        parts::pill(canvas, area, &format!("+{} waiting", queue.len()));
     }
 }
 

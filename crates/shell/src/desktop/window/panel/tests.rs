@@ -1,5 +1,6 @@
 use adapters::{Provider, SessionId};
 use aggregator::{Key, Session, State};
+use jiff::SignedDuration;
 
 use super::*;
 use crate::desktop::window::protocol::Appearance;
