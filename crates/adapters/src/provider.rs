@@ -3,9 +3,11 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::parser::Adapter;
 use crate::{claude, codex};
 
 /// One kind of agent. It is written as its `name` in JSON and in the settings.
@@ -28,7 +30,10 @@ pub struct Registration {
     pub root_variable: &'static str,
     /// The argument that, followed by an id, reopens a session.
     pub resume_argument: &'static str,
+    pub(crate) adapter: NewAdapter,
 }
+
+type NewAdapter = fn(root: &Path, applications: &[PathBuf]) -> Box<dyn Adapter>;
 
 impl std::ops::Deref for Provider {
     type Target = Registration;

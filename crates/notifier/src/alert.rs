@@ -6,6 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Notice {
+    Alert(Alert),
+    Retract(Retraction),
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Alert {
     pub key: Key,

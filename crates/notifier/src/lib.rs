@@ -1,5 +1,13 @@
-#![allow(dead_code)]
+//! Which handoff alerts, and when: confirmation, keys, the queue, retraction and acknowledgement.
+//!
+//! Invariant: it never knows how an alert is drawn, and does no I/O.
+
 mod alert;
+mod ledger;
 mod policy;
-pub use alert::{Alert, Retraction, Why};
-pub use policy::Policy;
+mod queue;
+
+pub use crate::alert::{Alert, Notice, Retraction, Why};
+pub use crate::ledger::{Ledger, Pause};
+pub use crate::policy::Policy;
+pub use crate::queue::Queue;

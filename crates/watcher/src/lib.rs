@@ -1,4 +1,87 @@
+//! Tells which files changed: events, a throttle with a trailing scan, and a recovery scan.
+//!
+//! Invariant: it never opens a file, so it never knows what is in one.
+
+mod area;
+mod events;
+mod scanner;
+mod schedule;
 mod time;
-mod timing;
-pub use time::{Now, Steady};
-pub use timing::Timing;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use crate::area::{Area, Interest, files_under};
+pub use crate::events::{Inbox, SystemWatches, WatchError, Watches};
+use crate::scanner::Scanner;
+pub use crate::schedule::Timing;
+use crate::schedule::{Scan, Schedule};
+pub use crate::time::{Now, Steady};
+
+/// The files that were written, made or removed. A file may be named although it is as it was.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub paths: BTreeSet<PathBuf>,
+    /// Every file that is not cold is named, so a reader with no memory can start from this.
+    pub is_complete: bool,
+    /// This is the periodic check, which is sent even if nothing changed.
+    pub is_recovery: bool,
+    /// What keeps the watcher from doing its job properly, and how to cure it.
+    pub troubles: Vec<String>,
+}
+
+pub struct Watcher {
+    inbox: Inbox,
+    schedule: Schedule,
+    scanner: Scanner,
+}
+
+impl Watcher {
+    /// Files last written more than `horizon` ago are cold, and not reported.
+    pub fn new(
+        areas: Vec<Area>,
+        horizon: Duration,
+        timing: Timing,
+        inbox: Inbox,
+        watches: Box<dyn Watches>,
+    ) -> Self {
+        Watcher { inbox, schedule: Schedule::new(timing), scanner: Scanner::new(areas, horizon, watches) }
+    }
+
+    /// Runs the scan that is due, if any. Call it when the inbox wakes, and at the deadline.
+    pub fn scan(&mut self, now: Now) -> Option<Changes> {
+        if self.inbox.take_overflow() {
+            self.schedule.start_over();
+        }
+        let scan = self.schedule.take_due(now, self.inbox.has_paths(), self.scanner.needs_polling())?;
+        let paths = match scan {
+            Scan::Full => self.scanner.everything(now),
+            Scan::Events => self.scanner.announced(self.inbox.take_paths(), now),
+            Scan::Poll => self.scanner.poll(now),
+            Scan::Recovery => self.scanner.recover(now),
+        };
+        let (is_complete, is_recovery) = (scan == Scan::Full, scan == Scan::Recovery);
+        (is_complete || is_recovery || !paths.is_empty()).then(|| Changes {
+            paths,
+            is_complete,
+            is_recovery,
+            troubles: self.scanner.troubles(),
+        })
+    }
+
+    pub fn deadline(&self) -> Steady {
+        self.schedule.deadline(self.inbox.has_paths(), self.scanner.needs_polling())
+    }
+
+    /// Makes the next scan a complete one.
+    pub fn start_over(&mut self) {
+        self.schedule.start_over();
+    }
+
+    pub fn follow(&mut self, interest: Interest) {
+        for path in self.scanner.follow(interest) {
+            self.inbox.changed(path);
+        }
+    }
+}

@@ -1,8 +1,239 @@
+//! Claude Code: its transcripts, joined with its registry of processes and Claude Desktop's store.
+//!
+//! The registry says whether a session is busy, waiting or at its prompt. The transcript says why.
+
+mod desktop;
+mod records;
+mod registry;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use watcher::{Area, Interest, files_under};
+
+use self::desktop::Store;
+use self::records::Records;
+use self::registry::{Entry, Registry};
+use crate::details::{Client, Reason};
+use crate::evidence::{Evidence, Report, Role, Status};
+use crate::ids::SessionId;
+use crate::owner::{Owner, Sighting};
+use crate::parser::{Adapter, World, file_name, is_at_least};
 use crate::provider::{Provider, Registration};
+use crate::transcript::Transcripts;
+
 pub const PROVIDER: Provider = Provider(&Registration {
     name: "claude",
     label: "Claude",
     root_folder: ".claude",
     root_variable: "CLAUDE_CONFIG_DIR",
     resume_argument: "--resume",
+    adapter: |root, applications| {
+        Box::new(Claude {
+            root: root.to_owned(),
+            projects: root.join("projects"),
+            sessions: root.join("sessions"),
+            transcripts: Transcripts::new(),
+            registry: Registry::default(),
+            desktop: Store::new(applications),
+        })
+    },
 });
+
+struct Claude {
+    root: PathBuf,
+    projects: PathBuf,
+    sessions: PathBuf,
+    transcripts: Transcripts<Records>,
+    registry: Registry,
+    desktop: Store,
+}
+
+impl Adapter for Claude {
+    fn areas(&self) -> Vec<Area> {
+        let projects =
+            Area { folder: self.projects.clone(), depth: 1, accepts: is_transcript, is_never_cold: false };
+        let registry = Area {
+            folder: self.sessions.clone(),
+            depth: 0,
+            accepts: registry::is_entry,
+            is_never_cold: true,
+        };
+        [projects, registry].into_iter().chain(self.desktop.areas()).collect()
+    }
+
+    fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
+        for path in changed {
+            if path.starts_with(&self.projects) {
+                self.read_transcript(path, world);
+            } else if path.parent() == Some(&self.sessions) && registry::is_entry(file_name(path)) {
+                let opened = self.registry.read(path, world).map(|entry| entry.session.clone());
+                if let Some(session) = opened.filter(|session| !self.follows(session)) {
+                    self.find_transcripts(&session, world);
+                }
+            } else {
+                self.desktop.read(path, world);
+            }
+        }
+        for transcript in self.transcripts.files.values_mut() {
+            let records = transcript.summary();
+            let sighting = match self.registry.entry_of(&records.id) {
+                Some(entry) => entry.sighting(),
+                None if transcript.owner != Owner::Unknown => Sighting::NoMarker { is_expected: true },
+                None => {
+                    let would_register =
+                        records.role == Role::Conversation && records.is_terminal_since([2, 1, 90]);
+                    Sighting::NoMarker { is_expected: would_register && self.sessions.is_dir() }
+                }
+            };
+            transcript.observe(sighting, world);
+        }
+        self.transcripts.forget_cold(world);
+        let followed = &self.transcripts.files;
+        self.desktop
+            .forget_cold(world, |session| followed.values().any(|file| file.summary().id == *session));
+    }
+
+    fn check_processes(&mut self, world: &World) {
+        self.registry.check_processes(world);
+    }
+
+    fn report(&self, report: &mut Report, world: &World) {
+        self.transcripts.report(report, |records, evidence| self.join(records, evidence));
+        // A transcript appears only at the first prompt.
+        for session in self.registry.open_sessions().filter(|session| !self.follows(session)) {
+            let sighting = self.registry.entry_of(session).map(Entry::sighting);
+            let owner =
+                sighting.map_or(Owner::Unknown, |sighting| Owner::Unknown.after(sighting, world.now.wall));
+            let mut evidence = Evidence { id: session.clone(), owner, ..Evidence::default() };
+            self.join(&Records::default(), &mut evidence);
+            report.evidence.push(evidence);
+        }
+    }
+
+    fn add_interest(&self, interest: &mut Interest) {
+        for (path, transcript) in &self.transcripts.files {
+            interest.files.insert(path.clone());
+            if transcript.summary().role == Role::Conversation {
+                interest.folders.insert(path.with_extension(""));
+            }
+        }
+    }
+
+    fn next_look(&self, _: &World) -> Option<Duration> {
+        None
+    }
+}
+
+impl Claude {
+    /// A session is `<project>/<id>.jsonl`. Its subagents are `agent-*.jsonl` below `<project>/<id>`,
+    /// or beside it in old versions.
+    fn read_transcript(&mut self, path: &Path, world: &World) {
+        let Some(name) = file_name(path).strip_suffix(".jsonl") else { return };
+        let role = match name.starts_with("agent-") {
+            true => Role::Subagent { parent: None },
+            false if path.ancestors().nth(2) == Some(&self.projects) => Role::Conversation,
+            false => return,
+        };
+        let is_new_session = role == Role::Conversation && !self.transcripts.files.contains_key(path);
+        self.transcripts.read(path, world, || Records::new(SessionId::new(name), role));
+        if is_new_session {
+            // The watcher will follow this folder from now on, but the first report must be right too.
+            files_under(&path.with_extension("").join("subagents"), 2, &mut |child| {
+                if world.is_warm(&child) {
+                    self.read_transcript(&child, world);
+                }
+            });
+        }
+    }
+
+    /// The project's folder name is lossy, so each is tried.
+    fn find_transcripts(&mut self, session: &SessionId, world: &World) {
+        for project in fs::read_dir(&self.projects).into_iter().flatten().flatten() {
+            let path = project.path().join(format!("{session}.jsonl"));
+            if path.is_file() {
+                self.read_transcript(&path, world);
+            }
+        }
+    }
+
+    fn follows(&self, session: &SessionId) -> bool {
+        self.transcripts.files.values().any(|transcript| transcript.summary().id == *session)
+    }
+
+    fn join(&self, records: &Records, evidence: &mut Evidence) {
+        let entry = self.registry.entry_of(&evidence.id).filter(|_| evidence.owner != Owner::Unknown);
+        let entrypoint =
+            entry.and_then(|entry| entry.entrypoint.as_deref()).or(records.entrypoint.as_deref());
+        let details = &mut evidence.details;
+        (details.root, details.client) = (self.root.clone(), client_of(entrypoint));
+        if let Some(entry) = entry {
+            details.cwd = details.cwd.take().or_else(|| entry.cwd.clone());
+            details.version = entry.version.clone().or(details.version.take());
+            details.title = entry.name.clone().or(details.title.take());
+            details.client_id.clone_from(&entry.desktop_id);
+            evidence.status = entry.status.clone();
+        }
+        if let Some((record, is_archived)) = self.desktop.record_of(&evidence.id) {
+            details.title = record.title.clone().or(details.title.take());
+            (details.client_id, evidence.is_archived) = (record.id.clone(), is_archived);
+        }
+        // A terminal can resume a conversation that the app began.
+        let is_in_terminal = entry.is_some() && entrypoint == Some("cli");
+        let is_old_print_run =
+            records.starts_queued && is_at_least(details.version.as_deref(), [2, 1, 0]) == Some(false);
+        if details.client_id.is_some() && !is_in_terminal {
+            details.client = Client::Desktop;
+        } else if evidence.role == Role::Conversation && (is_automated(entrypoint) || is_old_print_run) {
+            evidence.role = Role::Automation;
+        }
+        let asked = evidence.turn.asks.first();
+        match &mut evidence.status {
+            // The registry calls a plan a permission like any other.
+            Some(Status::Waiting(ask)) if ask.reason == Reason::Permission => {
+                let drafted = records.has_drafted_plan.then_some(Reason::Plan);
+                ask.reason = asked.map(|asked| asked.reason).or(drafted).unwrap_or(ask.reason);
+            }
+            // Editors and apps draw the question themselves, and may leave the registry busy.
+            Some(Status::Busy { since })
+                if !is_in_terminal && asked.is_some_and(|asked| asked.since > *since) =>
+            {
+                evidence.status = None;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Entry {
+    fn sighting(&self) -> Sighting {
+        Sighting::Marker { process: self.process, since: self.since }
+    }
+}
+
+fn is_transcript(name: &str) -> bool {
+    name.ends_with(".jsonl")
+}
+
+fn is_automated(entrypoint: Option<&str>) -> bool {
+    entrypoint.is_some_and(|name| name.starts_with("sdk-") || name == "mcp" || name.contains("github-action"))
+}
+
+fn client_of(entrypoint: Option<&str>) -> Client {
+    match entrypoint.unwrap_or_default() {
+        name if name.contains("desktop") => Client::Desktop,
+        name if name.contains("vscode") => Client::Editor,
+        _ => Client::Terminal,
+    }
+}
+
+/// The tools that wait for the user whatever the permissions are.
+fn reason_to_ask(tool: &str) -> Option<Reason> {
+    match tool {
+        "AskUserQuestion" => Some(Reason::Question),
+        "ExitPlanMode" => Some(Reason::Plan),
+        _ => None,
+    }
+}

@@ -1,8 +1,230 @@
+//! Codex: its rollouts, joined with its locks, its index of titles, and the commands that it runs.
+//!
+//! Its daemon knows more, but connecting to that changes the user's sessions.
+
+mod approvals;
+mod identity;
+mod locks;
+mod rollout;
+mod script;
+mod titles;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use watcher::{Area, Interest, files_under};
+
+use self::approvals::Process;
+use self::locks::Locks;
+use self::rollout::Rollout;
+use self::titles::Titles;
+use crate::evidence::{Report, Role};
+use crate::ids::SessionId;
+use crate::owner::{Owner, Sighting};
+use crate::parser::{Adapter, World, file_name, is_at_least};
+use crate::process::Presence;
 use crate::provider::{Provider, Registration};
+use crate::transcript::{Conversation, Transcript, Transcripts};
+
 pub const PROVIDER: Provider = Provider(&Registration {
     name: "codex",
     label: "Codex",
     root_folder: ".codex",
     root_variable: "CODEX_HOME",
     resume_argument: "resume",
+    adapter: |root, _| {
+        Box::new(Codex {
+            root: root.to_owned(),
+            sessions: root.join("sessions"),
+            archive: root.join("archived_sessions"),
+            rollouts: Transcripts::new(),
+            locks: Locks::new(root.join("thread-writer-locks")),
+            titles: Titles::new(root.join(titles::FILE)),
+        })
+    },
 });
+
+/// Year, month and day.
+const DATE_FOLDERS: usize = 3;
+const FIRST_WITH_LOCKS: [u32; 3] = [0, 150, 0];
+/// A process's start is known only in ticks of the kernel's clock.
+const START_PRECISION: Duration = Duration::from_millis(50);
+/// Nothing announces that a process has started, so it is looked for: often at first, when a permitted
+/// command would start, and then as often as keeps up with a person's answer.
+const QUICK_LOOK: Duration = Duration::from_millis(100);
+const QUICK_LOOKS_FOR: Duration = Duration::from_secs(1);
+const SLOW_LOOK: Duration = Duration::from_millis(500);
+
+struct Codex {
+    root: PathBuf,
+    sessions: PathBuf,
+    archive: PathBuf,
+    rollouts: Transcripts<Rollout>,
+    locks: Locks,
+    titles: Titles,
+}
+
+impl Adapter for Codex {
+    fn areas(&self) -> Vec<Area> {
+        let accepts = |name: &str| identity::thread_of_file(name).is_some();
+        vec![
+            Area { folder: self.sessions.clone(), depth: DATE_FOLDERS, accepts, is_never_cold: false },
+            Area { folder: self.archive.clone(), depth: 0, accepts, is_never_cold: false },
+            Area {
+                folder: self.locks.folder.clone(),
+                depth: 0,
+                accepts: locks::is_lock,
+                is_never_cold: true,
+            },
+            Area {
+                folder: self.root.clone(),
+                depth: 0,
+                accepts: |name| name == titles::FILE,
+                is_never_cold: true,
+            },
+        ]
+    }
+
+    fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
+        self.locks.check_fresh(world);
+        let (locks, others): (Vec<_>, Vec<_>) =
+            changed.iter().partition(|path| path.parent() == Some(&self.locks.folder));
+        let loaded = locks.into_iter().filter_map(|path| self.locks.read(path, world)).collect();
+        for path in others {
+            if path.starts_with(&self.sessions) || path.starts_with(&self.archive) {
+                self.read_rollout(path, world);
+            }
+        }
+        self.find_rollouts(loaded, world);
+        for transcript in self.rollouts.files.values_mut() {
+            let rollout = transcript.summary();
+            let sighting = match self.locks.sighting(&rollout.id) {
+                Some(sighting) => Some(sighting),
+                // Its owner is whoever holds the rollout open, which is asked only now and then.
+                None if !has_locks(rollout) && !rollout.was_locked => None,
+                None => Some(Sighting::NoMarker {
+                    is_expected: transcript.owner != Owner::Unknown || self.locks.folder.is_dir(),
+                }),
+            };
+            if let Some(sighting) = sighting {
+                transcript.summary_mut().was_locked = matches!(sighting, Sighting::Marker { .. });
+                transcript.observe(sighting, world);
+            }
+            look_for_commands(transcript, world);
+        }
+        self.rollouts.forget_cold(world);
+        let rollouts = self.rollouts.files.values().map(Transcript::summary);
+        let named = rollouts.filter(|rollout| rollout.role == Role::Conversation).map(|rollout| &rollout.id);
+        self.titles.update(changed.contains(&self.titles.path), named);
+    }
+
+    fn check_processes(&mut self, world: &World) {
+        self.locks.check_processes(world);
+        for transcript in
+            self.rollouts.files.values_mut().filter(|transcript| !transcript.summary().was_locked)
+        {
+            if let Owner::Present { pid: Some(pid), since } = transcript.owner
+                && locks::has_ended(pid, world)
+            {
+                transcript.observe(Sighting::Marker { process: Presence::Absent, since }, world);
+            }
+        }
+    }
+
+    fn report(&self, report: &mut Report, _: &World) {
+        self.rollouts.report(report, |_, evidence| {
+            evidence.is_archived = evidence.file.as_ref().is_some_and(|file| file.starts_with(&self.archive));
+            evidence.details.title = self.titles.of(&evidence.id).cloned().or(evidence.details.title.take());
+            evidence.details.root.clone_from(&self.root);
+        });
+    }
+
+    fn add_interest(&self, interest: &mut Interest) {
+        interest.files.extend(self.rollouts.files.keys().cloned());
+    }
+
+    fn next_look(&self, world: &World) -> Option<Duration> {
+        let running =
+            self.rollouts.files.values().filter(|file| file.owner.pid().is_some() && !file.is_inherited());
+        let waiting =
+            running.flat_map(|file| &file.summary().requests).filter(|request| request.awaits_process());
+        let is_recent =
+            waiting.map(|request| world.now.place(request.since()) + QUICK_LOOKS_FOR > world.now.steady);
+        let looks = is_recent.chain(self.locks.has_fresh().then_some(true));
+        looks.map(|is_recent| if is_recent { QUICK_LOOK } else { SLOW_LOOK }).min()
+    }
+}
+
+impl Codex {
+    fn read_rollout(&mut self, path: &Path, world: &World) {
+        let Some(thread) = identity::thread_of_file(file_name(path)) else { return };
+        let began = |file: &Transcript<Rollout>| file.summary().turn().began;
+        let began_before = self.rollouts.files.get(path).map(began);
+        self.rollouts.read(path, world, || Rollout::new(SessionId::new(thread)));
+        let Some(transcript) = self.rollouts.files.get_mut(path) else { return };
+        // The process table is slow to read, so only a new file, a new turn or a revival asks it.
+        let is_news =
+            began_before != Some(began(transcript)) || matches!(transcript.owner, Owner::Gone { .. });
+        let rollout = transcript.summary();
+        if !is_news || transcript.owner.pid().is_some() {
+            return;
+        }
+        if self.locks.sighting(&rollout.id).is_some() {
+            if began_before.is_some_and(|before| before != began(transcript)) {
+                self.locks.check_stale(&rollout.id, world);
+            }
+        } else if !has_locks(rollout)
+            && let process @ Presence::Running(pid) = world.processes.writer(path, PROVIDER.name)
+        {
+            let since = world.processes.age(pid).and_then(|age| world.now.wall.checked_sub(age).ok());
+            transcript.observe(Sighting::Marker { process, since: since.unwrap_or_default() }, world);
+        }
+    }
+
+    /// A resumed thread's rollout is cold, and lies in the folder of its first day.
+    fn find_rollouts(&mut self, mut loaded: BTreeSet<SessionId>, world: &World) {
+        let recently = u64::try_from(world.now.wall.as_millisecond() - 60_000).unwrap_or_default();
+        loaded.retain(|thread| {
+            let is_followed = self.rollouts.files.values().any(|file| file.summary().id == *thread);
+            !is_followed && identity::born(thread.as_str()).is_none_or(|born| born < recently)
+        });
+        if !loaded.is_empty() {
+            files_under(&self.sessions.clone(), DATE_FOLDERS, &mut |path| {
+                if identity::thread_of_file(file_name(&path))
+                    .is_some_and(|thread| loaded.contains(&SessionId::new(thread)))
+                {
+                    self.read_rollout(&path, world);
+                }
+            });
+        }
+    }
+}
+
+fn has_locks(rollout: &Rollout) -> bool {
+    is_at_least(rollout.details.version.as_deref(), FIRST_WITH_LOCKS) == Some(true)
+}
+
+/// Each command that started after a request accounts for one request, the oldest first.
+fn look_for_commands(transcript: &mut Transcript<Rollout>, world: &World) {
+    let owner = transcript.owner.pid();
+    let Rollout { id, requests, .. } = transcript.summary_mut();
+    if !requests.iter().any(|request| request.awaits_process()) {
+        return;
+    }
+    let ages = owner.and_then(|pid| world.processes.commands(pid, "CODEX_THREAD_ID", id.as_str()));
+    let mut accounted_for = 0;
+    for request in requests {
+        if request.awaits_process() {
+            let waited = world.now.steady.since(world.now.place(request.since())) + START_PRECISION;
+            request.process = match &ages {
+                None => Process::Unknown,
+                Some(ages) if ages.iter().filter(|&&age| age <= waited).count() > accounted_for => {
+                    Process::Started
+                }
+                Some(_) => Process::NotStarted,
+            };
+        }
+        accounted_for += usize::from(request.process == Process::Started);
+    }
+}

@@ -1,0 +1,67 @@
+//! What the adapters send: everything that each source says about a session, with nothing decided.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use crate::details::Details;
+use crate::ids::SessionId;
+use crate::jsonl::Tally;
+use crate::owner::Owner;
+use crate::provider::Provider;
+use crate::turn::{Ask, Turn};
+
+/// All that is known about one provider. It replaces the report before it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Report {
+    pub provider: Provider,
+    /// One per file, so a session with copies has several.
+    pub evidence: Vec<Evidence>,
+    pub tally: Tally,
+    /// What could not be read, in sentences for the user.
+    pub troubles: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Evidence {
+    pub id: SessionId,
+    pub role: Role,
+    pub is_archived: bool,
+    pub file: Option<PathBuf>,
+    /// What the transcript says.
+    pub turn: Turn,
+    /// What the process table says.
+    pub owner: Owner,
+    /// What the agent says of itself, if it has a way to.
+    pub status: Option<Status>,
+    /// A call that needs leave and has started no process.
+    pub approval: Option<Ask>,
+    pub details: Details,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Conversation,
+    Automation,
+    Subagent {
+        parent: Option<SessionId>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Status {
+    Busy { since: Timestamp },
+    Waiting(Ask),
+    InDialog { since: Timestamp },
+    AtPrompt { since: Timestamp },
+}
+
+impl Status {
+    pub fn since(&self) -> Timestamp {
+        match *self {
+            Status::Busy { since } | Status::InDialog { since } | Status::AtPrompt { since } => since,
+            Status::Waiting(Ask { since, .. }) => since,
+        }
+    }
+}

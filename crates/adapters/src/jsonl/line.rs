@@ -1,0 +1,132 @@
+//! One line of JSON, held in bounded memory however long it is.
+//!
+//! A long line is abridged as it arrives: strings lose their ends and crowded containers their later
+//! items, but it stays valid JSON with its outer fields. So a completion inside 30 MB is still read.
+
+use std::mem;
+
+/// Lines up to this length are kept as they are.
+const VERBATIM: usize = 128 << 10;
+/// Once this much of an abridged line is kept, only its outline is.
+const CROWDED: usize = 64 << 10;
+const STRING: usize = 8 << 10;
+const STRING_WHEN_CROWDED: usize = 256;
+/// The objects that keep all their fields: a record, and its `message` or `payload`.
+const OUTLINE_DEPTH: usize = 2;
+const DEEPEST: usize = 32;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Line {
+    bytes: Vec<u8>,
+    abridger: Option<Abridger>,
+}
+
+impl Line {
+    pub(super) fn push(&mut self, piece: &[u8]) {
+        if self.abridger.is_none() && self.bytes.len() + piece.len() > VERBATIM {
+            let start = mem::take(&mut self.bytes);
+            self.abridger.insert(Abridger::default()).feed(&start, &mut self.bytes);
+        }
+        match &mut self.abridger {
+            Some(abridger) => abridger.feed(piece, &mut self.bytes),
+            None => self.bytes.extend_from_slice(piece),
+        }
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.bytes.is_empty() && self.abridger.is_none()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+struct Abridger {
+    /// The opening bracket of each container that is being kept.
+    open: Vec<u8>,
+    /// Set while the rest of the innermost container is dropped: how many more are open inside it.
+    dropping: Option<usize>,
+    string: Option<InString>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct InString {
+    /// How many more bytes to keep.
+    room: usize,
+    /// A string is never cut inside an escape.
+    escape: Escape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Escape {
+    Outside,
+    Begun { is_kept: bool },
+    HexDigits(u8),
+}
+
+impl Abridger {
+    fn feed(&mut self, mut input: &[u8], output: &mut Vec<u8>) {
+        loop {
+            if matches!(self.string, Some(InString { room: 0, escape: Escape::Outside })) {
+                input = &input[memchr::memchr2(b'"', b'\\', input).unwrap_or(input.len())..];
+            }
+            let Some((&byte, rest)) = input.split_first() else { return };
+            input = rest;
+            let is_kept = match self.string {
+                Some(string) => self.within_string(string, byte),
+                None => self.between_strings(byte, output.len() > CROWDED),
+            };
+            if is_kept && output.len() < 2 * VERBATIM {
+                output.push(byte);
+            }
+        }
+    }
+
+    fn within_string(&mut self, InString { room, escape }: InString, byte: u8) -> bool {
+        let (escape, is_kept) = match (escape, byte) {
+            (Escape::Begun { is_kept: true }, b'u') => (Escape::HexDigits(4), true),
+            (Escape::Begun { is_kept }, _) => (Escape::Outside, is_kept),
+            (Escape::HexDigits(1), _) => (Escape::Outside, true),
+            (Escape::HexDigits(left), _) => (Escape::HexDigits(left - 1), true),
+            (Escape::Outside, b'\\') => (Escape::Begun { is_kept: room > 0 }, room > 0),
+            (Escape::Outside, b'"') => {
+                self.string = None;
+                return self.dropping.is_none();
+            }
+            (Escape::Outside, _) => (Escape::Outside, room > 0),
+        };
+        self.string = Some(InString { room: room.saturating_sub(1), escape });
+        is_kept
+    }
+
+    fn between_strings(&mut self, byte: u8, is_crowded: bool) -> bool {
+        match (byte, self.dropping) {
+            (b'"', dropping) => {
+                let room = if is_crowded { STRING_WHEN_CROWDED } else { STRING };
+                let room = if dropping.is_some() { 0 } else { room };
+                self.string = Some(InString { room, escape: Escape::Outside });
+            }
+            (b'{' | b'[', Some(inside)) => self.dropping = Some(inside + 1),
+            (b'{' | b'[', None) => {
+                self.open.push(byte);
+                self.dropping = (self.open.len() > DEEPEST).then_some(0);
+                return true;
+            }
+            (b'}' | b']', None | Some(0)) => {
+                self.open.pop();
+                self.dropping = None;
+            }
+            (b'}' | b']', Some(inside)) => self.dropping = Some(inside - 1),
+            (b',', None)
+                if is_crowded && (self.open.len() > OUTLINE_DEPTH || self.open.last() == Some(&b'[')) =>
+            {
+                self.dropping = Some(0);
+            }
+            (0..=b' ', _) => return false,
+            _ => {}
+        }
+        self.dropping.is_none()
+    }
+}

@@ -1,0 +1,146 @@
+//! The small vocabulary into which every provider translates its records, and the one state machine
+//! that reads it. File order decides, since stamps can be out of order.
+
+use jiff::Timestamp;
+
+use crate::details::Reason;
+use crate::ids::Mark;
+
+/// More calls than any agent runs at once. It bounds memory if results are never written.
+const MOST_CALLS: usize = 64;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Event {
+    /// A prompt starts a new turn.
+    Prompted,
+    /// The model produced something, which opens a turn if none is open.
+    Continued,
+    /// A sign of life that can also trail a turn, and so reopens none.
+    Stirred,
+    Called {
+        call: Mark,
+        tool: String,
+    },
+    /// The call cannot go on without the user.
+    Asked {
+        call: Mark,
+        reason: Reason,
+    },
+    /// The user answered that call, or else all that was asked.
+    Replied(Option<Mark>),
+    Returned(Mark),
+    /// The model's last words, unless more follows.
+    Answered(Mark),
+    Completed(Mark),
+    /// The turn ended, but background agents will resume it.
+    Delegated,
+    Failed(Mark, Reason),
+    /// The user did something that the model does not answer, like `/model`.
+    UserActed,
+    /// The turn was interrupted, or was only housekeeping.
+    Dropped,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Turn {
+    pub phase: Phase,
+    pub began: Option<Timestamp>,
+    /// The time of the last event that was not bookkeeping.
+    pub heard: Option<Timestamp>,
+    /// The calls that have not returned, with the tools' names.
+    pub calls: Vec<(Mark, String)>,
+    pub asks: Vec<Ask>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Phase {
+    /// No event has been read.
+    #[default]
+    Unknown,
+    Idle,
+    Open,
+    Answered(Mark),
+    Delegated,
+    Completed(Mark),
+    Failed(Mark, Reason),
+}
+
+/// Something that only the user can answer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ask {
+    pub mark: Mark,
+    pub reason: Reason,
+    pub since: Timestamp,
+}
+
+impl Turn {
+    pub(crate) fn apply(&mut self, event: Event, at: Timestamp) {
+        let Some(phase) = self.phase.after(&event) else { return };
+        let was_running = matches!(self.phase, Phase::Open | Phase::Answered(_));
+        if event == Event::Prompted || !was_running && matches!(phase, Phase::Open | Phase::Answered(_)) {
+            self.began = Some(at);
+        }
+        if event == Event::Prompted || phase != Phase::Open {
+            self.calls.clear();
+            self.asks.clear();
+        }
+        (self.phase, self.heard) = (phase, Some(at));
+        match event {
+            Event::Called { call, tool } if !self.is_calling(&call) => {
+                push_bounded(&mut self.calls, (call, tool))
+            }
+            Event::Asked { call, reason } => {
+                push_bounded(&mut self.asks, Ask { mark: call, reason, since: at })
+            }
+            Event::Replied(call) => {
+                self.asks.retain(|ask| call.as_ref().is_some_and(|call| *call != ask.mark))
+            }
+            Event::Returned(call) => {
+                self.calls.retain(|(mark, _)| *mark != call);
+                self.asks.retain(|ask| ask.mark != call);
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn is_calling(&self, call: &Mark) -> bool {
+        self.calls.iter().any(|(mark, _)| mark == call)
+    }
+}
+
+impl Phase {
+    /// None if the event means nothing in this phase.
+    fn after(&self, event: &Event) -> Option<Phase> {
+        use Phase::*;
+        Some(match (event, self) {
+            (Event::Prompted | Event::Continued, _) => Open,
+            (Event::Dropped, _) => Idle,
+            (Event::UserActed, Open | Delegated) => return None,
+            (Event::UserActed, _) => Idle,
+            // However many records tell of one ending, it keeps its first name and so alerts once.
+            (Event::Answered(_), Answered(first)) => Answered(first.clone()),
+            (Event::Answered(mark), _) => Answered(mark.clone()),
+            (Event::Failed(..), Failed(..)) => return None,
+            (Event::Failed(mark, reason), _) => Failed(mark.clone(), *reason),
+            (Event::Delegated, Completed(_)) => Delegated,
+            (_, Idle | Completed(_) | Failed(..)) => return None,
+            (Event::Delegated, _) => Delegated,
+            (Event::Completed(_), Answered(first)) => Completed(first.clone()),
+            (Event::Completed(mark), _) => Completed(mark.clone()),
+            (Event::Stirred, Answered(_) | Delegated) => self.clone(),
+            _ => Open,
+        })
+    }
+
+    /// Whether the agent still has work in hand.
+    pub fn is_running(&self) -> bool {
+        matches!(self, Phase::Open | Phase::Answered(_) | Phase::Delegated)
+    }
+}
+
+fn push_bounded<T>(items: &mut Vec<T>, item: T) {
+    if items.len() == MOST_CALLS {
+        items.remove(0);
+    }
+    items.push(item);
+}

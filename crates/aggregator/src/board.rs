@@ -1,0 +1,154 @@
+//! Every session of every source, and the one snapshot that sums them up.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use adapters::{Provider, Report};
+use watcher::{Now, Steady};
+
+use crate::ages::Ages;
+use crate::explain::{Explanation, Health};
+use crate::local::{Local, Row};
+use crate::policy::{Ageing, Visibility};
+use crate::remote::Remote;
+use crate::snapshot::{Host, Key, Link, SCHEMA, Session, Snapshot, State, Status};
+
+/// What the user has done about alerts. It flows back from the notifier.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Responses {
+    pub acknowledged: BTreeSet<Key>,
+    pub paused: bool,
+}
+
+#[derive(Default)]
+pub struct Board {
+    ageing: Ageing,
+    visibility: Visibility,
+    /// None for a provider that cannot report.
+    locals: BTreeMap<Provider, Option<Local>>,
+    remotes: BTreeMap<Host, Remote>,
+    responses: Responses,
+    problems: Vec<String>,
+    hidden: Vec<Arc<Session>>,
+    deadline: Option<Steady>,
+}
+
+impl Board {
+    pub fn configure(&mut self, ageing: Ageing, visibility: Visibility, hosts: &[Host]) {
+        (self.ageing, self.visibility) = (ageing, visibility);
+        self.remotes =
+            hosts.iter().map(|host| (host.clone(), self.remotes.remove(host).unwrap_or_default())).collect();
+    }
+
+    pub fn report(&mut self, report: Report, now: Now) {
+        match self.locals.entry(report.provider).or_default() {
+            Some(local) => local.update(report, now),
+            empty => *empty = Some(Local::new(report, now)),
+        }
+    }
+
+    /// Goes on without a provider whose watcher or parser stays down, since its evidence is going stale.
+    pub fn excuse(&mut self, provider: Provider) {
+        self.locals.insert(provider, None);
+    }
+
+    /// Takes another machine's snapshot, or None when its link is lost.
+    pub fn relay(&mut self, host: &Host, snapshot: Option<&Snapshot>, now: Now) {
+        match (self.remotes.get_mut(host), snapshot) {
+            (Some(remote), Some(snapshot)) => remote.update(host, snapshot, now),
+            (Some(remote), None) => remote.lost = remote.lost.or(Some(now.steady)),
+            (None, _) => {}
+        }
+    }
+
+    pub fn respond(&mut self, responses: Responses) {
+        self.responses = responses;
+    }
+
+    pub fn set_problems(&mut self, problems: Vec<String>) {
+        self.problems = problems;
+    }
+
+    /// None until every provider has reported, so that the first snapshot is whole.
+    pub fn snapshot(&mut self, now: Now) -> Option<Snapshot> {
+        if self.locals.len() < Provider::ALL.len() {
+            return None;
+        }
+        let (mut rows, hidden): (Vec<Row>, Vec<Row>) =
+            self.rows(now).into_iter().partition(|row| row.session.hidden.is_none());
+        self.hidden = hidden.into_iter().map(|row| Arc::new(row.session)).collect();
+        rows.sort_by_key(|row| Reverse((row.session.urgency(), row.session.since)));
+        let troubles = self.locals.values().flatten().flat_map(|local| &local.report.troubles);
+        Some(Snapshot {
+            schema: SCHEMA,
+            providers: Provider::ALL.iter().map(|&provider| (provider, status(provider, &rows))).collect(),
+            sessions: rows.into_iter().map(|row| Arc::new(row.session)).collect(),
+            remotes: self
+                .remotes
+                .iter()
+                .map(|(host, remote)| Link { host: host.clone(), connected: remote.is_connected() })
+                .collect(),
+            paused: self.responses.paused,
+            problems: self.problems.iter().chain(troubles).cloned().collect(),
+        })
+    }
+
+    /// When the last snapshot goes out of date by itself.
+    pub fn deadline(&self) -> Option<Steady> {
+        self.deadline
+    }
+
+    /// The sessions that the last snapshot left out.
+    pub fn hidden(&self) -> &[Arc<Session>] {
+        &self.hidden
+    }
+
+    pub fn explain(&self, session: &Session) -> Explanation {
+        let local =
+            self.locals.get(&session.provider).and_then(Option::as_ref).filter(|_| session.host.is_none());
+        Explanation::new(session, local.and_then(|local| local.evidence(&session.id)))
+    }
+
+    pub fn health(&self) -> Vec<Health> {
+        self.locals.values().flatten().map(|local| Health::new(&local.report)).collect()
+    }
+
+    fn rows(&mut self, now: Now) -> Vec<Row> {
+        self.deadline = None;
+        let mut rows = Vec::new();
+        for local in self.locals.values_mut().flatten() {
+            rows.extend(local.rows(&self.ageing, &self.visibility, now, &mut self.deadline));
+        }
+        let no_stamps = Ages::default();
+        let mut timer = no_stamps.timer(now, &mut self.deadline);
+        // A link that flaps must not take alerts away, and one that stays down must not leave them stale.
+        for remote in self.remotes.values() {
+            if remote.lost.is_none_or(|lost| !timer.is_past(lost + self.ageing.lost_link)) {
+                rows.extend(
+                    remote
+                        .sessions
+                        .iter()
+                        .map(|session| Row { session: session.clone(), last_sign: now.place(session.since) }),
+                );
+            }
+        }
+        for Row { session, .. } in &mut rows {
+            session.acknowledged |=
+                session.key.as_ref().is_some_and(|key| self.responses.acknowledged.contains(key));
+        }
+        rows
+    }
+}
+
+fn status(provider: Provider, rows: &[Row]) -> Status {
+    let own = rows.iter().filter(|row| row.session.provider == provider && row.session.state != State::Idle);
+    own.max_by_key(|row| (row.session.urgency(), row.last_sign)).map_or_else(
+        Status::default,
+        |Row { session, .. }| Status {
+            state: session.state,
+            acknowledged: session.acknowledged,
+            session: Some(session.id.clone()),
+        },
+    )
+}

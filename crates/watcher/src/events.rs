@@ -1,0 +1,139 @@
+//! File events, from the system to the watcher.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use notify::event::ModifyKind;
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+};
+
+use crate::area::Area;
+
+/// Past this many changed paths, one full scan is cheaper than remembering them.
+const CAPACITY: usize = 4096;
+
+/// Collects changed paths from any thread, and wakes the watcher once per batch.
+#[derive(Clone)]
+pub struct Inbox {
+    batch: Arc<Mutex<Batch>>,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+#[derive(Default)]
+struct Batch {
+    paths: BTreeSet<PathBuf>,
+    overflowed: bool,
+}
+
+impl Inbox {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Inbox {
+        Inbox { batch: Arc::default(), wake: Arc::new(wake) }
+    }
+
+    pub fn changed(&self, path: PathBuf) {
+        let mut batch = self.batch();
+        if batch.paths.len() >= CAPACITY {
+            drop(batch);
+            self.overflowed();
+        } else if batch.paths.insert(path) && batch.paths.len() == 1 {
+            drop(batch);
+            (self.wake)();
+        }
+    }
+
+    /// Events were lost.
+    pub fn overflowed(&self) {
+        if !mem::replace(&mut self.batch().overflowed, true) {
+            (self.wake)();
+        }
+    }
+
+    pub(crate) fn has_paths(&self) -> bool {
+        !self.batch().paths.is_empty()
+    }
+
+    pub(crate) fn take_paths(&self) -> BTreeSet<PathBuf> {
+        mem::take(&mut self.batch().paths)
+    }
+
+    pub(crate) fn take_overflow(&self) -> bool {
+        let mut batch = self.batch();
+        batch.overflowed && mem::take(&mut *batch).overflowed
+    }
+
+    fn batch(&self) -> MutexGuard<'_, Batch> {
+        self.batch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Subscriptions to folders. Their events go to an [`Inbox`].
+pub trait Watches: Send {
+    fn watch(&mut self, folder: &Path) -> Result<(), WatchError>;
+    fn unwatch(&mut self, folder: &Path);
+    /// False where a write to a file that stays open can go unreported.
+    fn reports_open_files(&self) -> bool;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WatchError {
+    /// The user's allowance of watches is used up.
+    Exhausted,
+    Refused,
+}
+
+/// The operating system's own file events.
+pub struct SystemWatches {
+    watcher: Result<RecommendedWatcher, WatchError>,
+    /// The areas that one watch covers whole. Empty on Linux, where each folder needs its own.
+    trees: Vec<PathBuf>,
+}
+
+impl SystemWatches {
+    pub fn new(areas: &[Area], inbox: Inbox) -> SystemWatches {
+        let is_tree = |area: &&Area| area.depth > 0 && !cfg!(target_os = "linux");
+        let trees = areas.iter().filter(is_tree).map(|area| area.folder.clone()).collect();
+        let areas = areas.to_vec();
+        let deliver = move |event: notify::Result<Event>| match event {
+            Ok(event) if !event.need_rescan() => {
+                // Databases beside the transcripts are written ten times as often as they are.
+                let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
+                let matters = |path: &PathBuf| !is_write || areas.iter().any(|area| area.wants(path));
+                event.paths.into_iter().filter(matters).for_each(|path| inbox.changed(path));
+            }
+            _ => inbox.overflowed(),
+        };
+        // The default mask would report our own reads.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
+        let watcher = RecommendedWatcher::new(deliver, config).map_err(|_| WatchError::Exhausted);
+        SystemWatches { watcher, trees }
+    }
+}
+
+impl Watches for SystemWatches {
+    fn watch(&mut self, folder: &Path) -> Result<(), WatchError> {
+        let mode = match self.trees.iter().find(|tree| folder.starts_with(tree)) {
+            Some(tree) if tree != folder => return Ok(()),
+            Some(_) => RecursiveMode::Recursive,
+            None => RecursiveMode::NonRecursive,
+        };
+        let watcher = self.watcher.as_mut().map_err(|error| *error)?;
+        watcher.watch(folder, mode).map_err(|error| match error.kind {
+            ErrorKind::MaxFilesWatch => WatchError::Exhausted,
+            _ => WatchError::Refused,
+        })
+    }
+
+    fn unwatch(&mut self, folder: &Path) {
+        if let Ok(watcher) = &mut self.watcher {
+            // The watch of a deleted folder is gone already.
+            watcher.unwatch(folder).ok();
+        }
+    }
+
+    fn reports_open_files(&self) -> bool {
+        cfg!(target_os = "linux")
+    }
+}

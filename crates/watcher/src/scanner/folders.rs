@@ -1,0 +1,123 @@
+//! The folders that are being watched.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, DirEntry, Metadata};
+use std::io::ErrorKind;
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::events::{WatchError, Watches};
+
+const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are polled. On Linux, raise \
+    fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.";
+
+pub(super) struct Folders {
+    watches: Box<dyn Watches>,
+    /// Each with its modification time when it was last listed.
+    known: BTreeMap<PathBuf, Option<SystemTime>>,
+    unwatched: BTreeMap<PathBuf, WatchError>,
+    unreadable: BTreeMap<PathBuf, ErrorKind>,
+    /// Watched only to see a missing area appear below them.
+    awaiting: BTreeSet<PathBuf>,
+}
+
+/// A place in the round of all folders.
+#[derive(Default)]
+pub(super) struct Cursor(PathBuf);
+
+impl Folders {
+    pub(super) fn new(watches: Box<dyn Watches>) -> Folders {
+        Folders {
+            watches,
+            known: BTreeMap::new(),
+            unwatched: BTreeMap::new(),
+            unreadable: BTreeMap::new(),
+            awaiting: BTreeSet::new(),
+        }
+    }
+
+    /// Watches a folder before listing it, so that no entry falls between the two. None if it is gone.
+    pub(super) fn enter(&mut self, folder: &Path) -> Option<impl Iterator<Item = DirEntry> + use<>> {
+        let metadata = fs::metadata(folder).ok().filter(Metadata::is_dir)?;
+        if self.known.insert(folder.to_owned(), metadata.modified().ok()).is_none() {
+            self.watch(folder);
+        }
+        let entries = fs::read_dir(folder);
+        match &entries {
+            Ok(_) => self.unreadable.remove(folder),
+            Err(error) => self.unreadable.insert(folder.to_owned(), error.kind()),
+        };
+        Some(entries.into_iter().flatten().map_while(Result::ok))
+    }
+
+    pub(super) fn retry_watch(&mut self, folder: &Path) {
+        if self.unwatched.remove(folder).is_some() {
+            self.watch(folder);
+        }
+    }
+
+    pub(super) fn forget_under(&mut self, top: &Path) {
+        let below = self.known.range::<Path, _>((Included(top), Unbounded)).map(|(folder, _)| folder);
+        let gone: Vec<PathBuf> = below.take_while(|folder| folder.starts_with(top)).cloned().collect();
+        for folder in gone {
+            self.watches.unwatch(&folder);
+            self.known.remove(&folder);
+            self.unwatched.remove(&folder);
+            self.unreadable.remove(&folder);
+        }
+    }
+
+    /// Watches the folder above each area that does not exist. Returns whether a watch is new.
+    pub(super) fn await_missing(&mut self, areas: &[PathBuf]) -> bool {
+        // Where files are polled anyway, a missing area is found that way.
+        let missing = areas.iter().filter(|area| self.watches.reports_open_files() && !self.contains(area));
+        let above = missing.filter_map(|area| area.ancestors().skip(1).take(2).find(|above| above.is_dir()));
+        let wanted: BTreeSet<PathBuf> =
+            above.filter(|above| !self.contains(above)).map(Path::to_owned).collect();
+        for folder in self.awaiting.difference(&wanted).filter(|folder| !self.known.contains_key(*folder)) {
+            self.watches.unwatch(folder);
+        }
+        let added =
+            wanted.difference(&self.awaiting).filter(|folder| self.watches.watch(folder).is_ok()).count();
+        self.awaiting = wanted;
+        added > 0
+    }
+
+    pub(super) fn contains(&self, folder: &Path) -> bool {
+        self.known.contains_key(folder)
+    }
+
+    pub(super) fn is_unchanged(&self, folder: &Path, metadata: &Metadata) -> bool {
+        self.known.get(folder).is_some_and(|listed| listed.is_some() && *listed == metadata.modified().ok())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.known.len()
+    }
+
+    pub(super) fn next(&self, cursor: &mut Cursor) -> Option<PathBuf> {
+        let mut later = self.known.range::<Path, _>((Excluded(cursor.0.as_path()), Unbounded));
+        let (folder, _) = later.next().or_else(|| self.known.first_key_value())?;
+        cursor.0.clone_from(folder);
+        Some(folder.clone())
+    }
+
+    pub(super) fn needs_polling(&self) -> bool {
+        !self.unwatched.is_empty() || !self.watches.reports_open_files()
+    }
+
+    pub(super) fn troubles(&self) -> Vec<String> {
+        let is_exhausted = self.unwatched.values().any(|error| *error == WatchError::Exhausted);
+        let unreadable = self.unreadable.first_key_value();
+        let unreadable =
+            unreadable.map(|(folder, error)| format!("Cannot read {}: {error}.", folder.display()));
+        is_exhausted.then(|| OUT_OF_WATCHES.to_owned()).into_iter().chain(unreadable).collect()
+    }
+
+    fn watch(&mut self, folder: &Path) {
+        if let Err(error) = self.watches.watch(folder) {
+            self.unwatched.insert(folder.to_owned(), error);
+        }
+    }
+}
