@@ -1,7 +1,10 @@
 //! Development commands: `cargo xtask --help`.
 
+mod agents;
 mod desktop;
 mod e2e;
+mod screenshots;
+mod simulate;
 
 use anyhow::Result;
 use clap::Parser;
@@ -9,12 +12,22 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The simulator and the project's other development commands")]
 enum Task {
+    /// Play scenarios and tapes through the real actors, on a virtual clock
+    Simulate(simulate::Arguments),
+    /// Be the process of a make-believe agent
+    #[command(hide = true)]
+    StandIn,
     /// Drive the real program among real desktops and terminals
     E2e(e2e::Arguments),
+    /// Take the pictures in docs/images
+    Screenshots,
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Simulate(arguments) => simulate::run(arguments),
+        Task::StandIn => agents::stand_in(),
         Task::E2e(arguments) => e2e::run(arguments),
+        Task::Screenshots => screenshots::run(),
     }
 }

@@ -28,7 +28,8 @@ pub struct Board {
     /// None for a provider that cannot report.
     locals: BTreeMap<Provider, Option<Local>>,
     remotes: BTreeMap<Host, Remote>,
-    responses: Responses,
+    /// None until the notifier has read what was stored.
+    responses: Option<Responses>,
     problems: Vec<String>,
     hidden: Vec<Arc<Session>>,
     deadline: Option<Steady>,
@@ -63,18 +64,16 @@ impl Board {
     }
 
     pub fn respond(&mut self, responses: Responses) {
-        self.responses = responses;
+        self.responses = Some(responses);
     }
 
     pub fn set_problems(&mut self, problems: Vec<String>) {
         self.problems = problems;
     }
 
-    /// None until every provider has reported, so that the first snapshot is whole.
+    /// None until every source has reported, so that the first snapshot is whole.
     pub fn snapshot(&mut self, now: Now) -> Option<Snapshot> {
-        if self.locals.len() < Provider::ALL.len() {
-            return None;
-        }
+        let paused = self.responses.as_ref().filter(|_| self.locals.len() == Provider::ALL.len())?.paused;
         let (mut rows, hidden): (Vec<Row>, Vec<Row>) =
             self.rows(now).into_iter().partition(|row| row.session.hidden.is_none());
         self.hidden = hidden.into_iter().map(|row| Arc::new(row.session)).collect();
@@ -89,7 +88,7 @@ impl Board {
                 .iter()
                 .map(|(host, remote)| Link { host: host.clone(), connected: remote.is_connected() })
                 .collect(),
-            paused: self.responses.paused,
+            paused,
             problems: self.problems.iter().chain(troubles).cloned().collect(),
         })
     }
@@ -134,8 +133,11 @@ impl Board {
             }
         }
         for Row { session, .. } in &mut rows {
-            session.acknowledged |=
-                session.key.as_ref().is_some_and(|key| self.responses.acknowledged.contains(key));
+            session.acknowledged |= session
+                .key
+                .as_ref()
+                .zip(self.responses.as_ref())
+                .is_some_and(|(key, responses)| responses.acknowledged.contains(key));
         }
         rows
     }

@@ -106,6 +106,11 @@ pub fn create_private(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+/// Makes a folder with a short path and a name that nobody can have taken.
+pub fn create_temporary() -> io::Result<PathBuf> {
+    Ok(tempfile::Builder::new().prefix("yourturn-").tempdir()?.keep())
+}
+
 /// Options that make a file which only this user can read.
 pub fn private_file() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
@@ -113,6 +118,12 @@ pub fn private_file() -> fs::OpenOptions {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).read(true).write(true);
     options
+}
+
+/// Opens a file whose only use is to be locked.
+pub fn lock_file(file: &Path) -> io::Result<fs::File> {
+    file.parent().map_or(Ok(()), create_private)?;
+    private_file().open(file)
 }
 
 /// Replaces a file whole or not at all. A symbolic link, as into a dotfiles repository, stays one.

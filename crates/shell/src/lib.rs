@@ -3,10 +3,21 @@
 //!
 //! Invariant: nothing here decides a state.
 
+pub mod autostart;
+pub mod cli;
+pub mod console;
+mod control;
 #[cfg(feature = "desktop")]
 pub mod desktop;
 pub mod folders;
 pub mod format;
+mod hooks;
+mod logs;
+pub mod open;
 pub mod pipeline;
+mod resident;
 pub mod settings;
 pub mod words;
+
+/// The name under which macOS and Windows know the app and its notifications.
+pub const APP_ID: &str = "app.yourturn.yourturn";

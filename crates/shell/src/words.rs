@@ -41,6 +41,14 @@ pub fn title(session: &Session) -> String {
     session.title.as_deref().map_or_else(|| "Untitled session".to_owned(), plain)
 }
 
+/// "0194d298-… Claude needs permission in shop-api: Run the migration".
+pub fn line(session: &Session) -> String {
+    let place = place(session.project.as_deref(), session.host.as_ref());
+    let place = if place.is_empty() { place } else { format!(" in {place}") };
+    let (id, state) = (plain(session.id.as_str()), state(session.state, session.reason));
+    format!("{id} {} {state}{place}: {}", session.provider.label, title(session))
+}
+
 /// The project, behind its host if that is another machine: "shop-api", "box:shop-api".
 pub fn place(project: Option<&str>, host: Option<&aggregator::Host>) -> String {
     let parts: Vec<_> = [host.map(|host| host.as_str()), project].into_iter().flatten().collect();
@@ -59,7 +67,11 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
 
 /// "now", "5m ago". It changes no more than once a minute, so it can stay on screen.
 pub fn ago(since: Timestamp, now: Timestamp) -> String {
-    if now.duration_since(since).as_secs() < 60 { "now".to_owned() } else { format!("{} ago", age(since, now)) }
+    if now.duration_since(since).as_secs() < 60 {
+        "now".to_owned()
+    } else {
+        format!("{} ago", age(since, now))
+    }
 }
 
 /// One line that cannot steer a terminal or reorder the text around it. Markup is left to the reader's

@@ -31,6 +31,12 @@ impl Default for Timing {
     }
 }
 
+impl Timing {
+    pub fn poll_gap(&self) -> Duration {
+        self.poll.max(SHORTEST_TICK)
+    }
+}
+
 /// After a quiet spell this many scans run at once, because one event in an agent is several writes.
 const BURST: u32 = 4;
 const SHORTEST_TICK: Duration = Duration::from_millis(50);
@@ -57,8 +63,6 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     pub(crate) fn new(timing: Timing) -> Schedule {
-        let tick = |gap: Duration| gap.clamp(SHORTEST_TICK, LONGEST_TICK);
-        let timing = Timing { recovery: tick(timing.recovery), poll: tick(timing.poll), ..timing };
         let start = Steady::START;
         Schedule { timing, last: None, paid_at: start, next_poll: start, next_recovery: start }
     }
@@ -71,14 +75,14 @@ impl Schedule {
         let is_lost = self.last.replace(now).is_none_or(|last| now.jumped_since(last));
         let now = now.steady;
         if is_lost || now >= self.next_recovery {
-            self.next_recovery = now + self.timing.recovery;
-            self.next_poll = now + self.timing.poll;
+            self.next_recovery = now + self.timing.recovery.clamp(SHORTEST_TICK, LONGEST_TICK);
+            self.next_poll = now + self.timing.poll_gap();
             Some(if is_lost { Scan::Full } else { Scan::Recovery })
         } else if has_events && now >= self.next_events() {
             self.paid_at = self.paid_at.max(now) + self.timing.throttle;
             Some(Scan::Events)
         } else if is_polling && now >= self.next_poll {
-            self.next_poll = now + self.timing.poll;
+            self.next_poll = now + self.timing.poll_gap();
             Some(Scan::Poll)
         } else {
             None

@@ -114,6 +114,7 @@ impl Adapter for Claude {
     }
 
     fn add_interest(&self, interest: &mut Interest) {
+        interest.files.extend(self.registry.paths());
         for (path, transcript) in &self.transcripts.files {
             interest.files.insert(path.clone());
             if transcript.summary().role == Role::Conversation {

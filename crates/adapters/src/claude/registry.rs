@@ -73,6 +73,10 @@ impl Registry {
         })
     }
 
+    pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.entries.keys().cloned()
+    }
+
     pub(super) fn open_sessions(&self) -> impl Iterator<Item = &SessionId> {
         self.entries.values().filter(|entry| entry.process != Presence::Absent).map(|entry| &entry.session)
     }

@@ -59,6 +59,10 @@ impl Locks {
         }
     }
 
+    pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.locks.keys().map(|thread| path_of(&self.folder, thread))
+    }
+
     pub(super) fn has_fresh(&self) -> bool {
         self.locks.values().any(|lock| lock.fresh_until.is_some())
     }

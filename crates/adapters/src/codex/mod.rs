@@ -141,7 +141,7 @@ impl Adapter for Codex {
     }
 
     fn add_interest(&self, interest: &mut Interest) {
-        interest.files.extend(self.rollouts.files.keys().cloned());
+        interest.files.extend(self.rollouts.files.keys().cloned().chain(self.locks.paths()));
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {

@@ -3,13 +3,29 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Key, Snapshot};
-use anyhow::Result;
-use notifier::Alert;
-use tokio::sync::watch;
+use aggregator::{Board, Key, SCHEMA, Snapshot};
+use anyhow::{Result, bail};
+use notifier::{Alert, Notice, Retraction};
+use ractor::{Actor, ActorRef};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{broadcast, oneshot, watch};
 
+use super::rim::Rim;
+use super::stages::{Response, ToAggregator, ToReminders};
+use super::supervisor::{Order, Supervisor};
+use super::wiring::{Mode, Wiring};
 use crate::folders::Folders;
 use crate::settings::Settings;
+
+/// A request that meets an actor while it restarts is repeated this often, this far apart.
+const ATTEMPTS: usize = 20;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(50);
+
+#[derive(Clone)]
+pub struct Monitor {
+    wiring: Arc<Wiring>,
+    supervisor: ActorRef<Order>,
+}
 
 /// Everything that a surface shows, whole, so that it can reconcile instead of following events.
 #[derive(Debug, Clone, Default)]
@@ -20,30 +36,137 @@ pub struct View {
     pub settings: Arc<Settings>,
 }
 
-#[derive(Clone)]
-pub struct Monitor {
-    view: watch::Receiver<View>,
-    folders: Folders,
+/// One line of `watch --json`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Snapshot(Arc<Snapshot>),
+    Alert(Alert),
+    Retract(Retraction),
 }
 
-#[allow(unused_variables)]
+/// One reader's place in the stream. A slow reader skips snapshots and holds nobody up.
+pub struct Events {
+    view: watch::Receiver<View>,
+    notices: broadcast::Receiver<Notice>,
+    last: Option<Arc<Snapshot>>,
+}
+
 impl Monitor {
+    /// Returns when the first snapshot is there.
+    pub async fn start(
+        mode: Mode,
+        folders: Folders,
+        settings: Settings,
+        rim: Arc<dyn Rim>,
+    ) -> Result<Monitor> {
+        let wiring = Arc::new(Wiring::new(mode, folders, settings, rim));
+        let (supervisor, _) = Actor::spawn(None, Supervisor(wiring.clone()), ()).await?;
+        wiring.view.subscribe().wait_for(View::is_ready).await?;
+        Ok(Monitor { wiring, supervisor })
+    }
+
+    /// Ends every actor where it stands. There is nothing to save, since all is stored as it changes.
+    pub async fn stop(&self) {
+        self.supervisor.kill_and_wait(None).await.ok();
+    }
+
     pub fn view(&self) -> watch::Receiver<View> {
-        self.view.clone()
+        self.wiring.view.subscribe()
     }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.wiring.view.borrow().snapshot.clone()
+    }
+
+    /// Begins with the present snapshot.
+    pub fn events(&self) -> Events {
+        Events { view: self.view(), notices: self.wiring.notices.subscribe(), last: None }
+    }
+
     pub fn folders(&self) -> &Folders {
-        &self.folders
+        &self.wiring.folders
     }
+
     /// Returns once the acknowledgement is stored.
     pub async fn acknowledge(&self, keys: Vec<Key>) -> Result<()> {
-        Ok(())
+        self.respond(Response::Acknowledge(keys)).await
     }
-    pub fn snooze(&self, key: Key) {}
+
+    pub fn snooze(&self, key: Key) {
+        self.wiring.reminders.send(ToReminders::Snooze(key));
+    }
+
     /// Silences alerts for `duration`, or until they are resumed.
     pub async fn pause(&self, duration: Option<Duration>) -> Result<()> {
-        Ok(())
+        self.respond(Response::Pause(duration)).await
     }
+
     pub async fn resume(&self) -> Result<()> {
-        Ok(())
+        self.respond(Response::Resume).await
+    }
+
+    /// Asks the aggregator for what a snapshot leaves out.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Board) -> T + Clone + Send + 'static,
+    ) -> Result<T> {
+        call(|reply| {
+            let question = question.clone();
+            self.wiring
+                .aggregator
+                .send(ToAggregator::Inspect(Box::new(|board| drop(reply.send(question(board))))));
+        })
+        .await
+    }
+
+    async fn respond(&self, response: Response) -> Result<()> {
+        call(|reply| self.wiring.reminders.send(ToReminders::Respond(response.clone(), reply))).await?
+    }
+}
+
+async fn call<T>(send: impl Fn(oneshot::Sender<T>)) -> Result<T> {
+    for _ in 0..ATTEMPTS {
+        let (reply, answer) = oneshot::channel();
+        send(reply);
+        match answer.await {
+            Ok(answer) => return Ok(answer),
+            Err(_) => tokio::time::sleep(BETWEEN_ATTEMPTS).await,
+        }
+    }
+    bail!("a part of the monitor is down; see `yourturn doctor`")
+}
+
+impl View {
+    pub(super) fn is_ready(&self) -> bool {
+        self.snapshot.schema == SCHEMA
+    }
+}
+
+impl Events {
+    /// None if the reader has fallen so far behind that alerts were lost.
+    pub async fn next(&mut self) -> Option<Event> {
+        loop {
+            let snapshot = self.view.borrow_and_update().snapshot.clone();
+            if self.last.as_ref().is_none_or(|last| !Arc::ptr_eq(last, &snapshot)) {
+                self.last = Some(snapshot.clone());
+                return Some(Event::Snapshot(snapshot));
+            }
+            tokio::select! {
+                // A snapshot goes before the notices that follow from it.
+                biased;
+                changed = self.view.changed() => changed.ok()?,
+                notice = self.notices.recv() => return notice.ok().map(Event::from),
+            }
+        }
+    }
+}
+
+impl From<Notice> for Event {
+    fn from(notice: Notice) -> Event {
+        match notice {
+            Notice::Alert(alert) => Event::Alert(alert),
+            Notice::Retract(retraction) => Event::Retract(retraction),
+        }
     }
 }

@@ -36,7 +36,7 @@ impl TryFrom<Written> for CommandLine {
 
 impl CommandLine {
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = Command::from(crate::console::background_command(&self.program));
         command.args(&self.arguments);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         command

@@ -113,6 +113,10 @@ impl Settings {
         Ok(settings)
     }
 
+    pub fn remote_named(&self, host: &Host) -> Option<&Remote> {
+        self.remote.iter().find(|remote| remote.name == *host)
+    }
+
     /// The usual folder of `provider`, then the configured ones, each once.
     pub fn roots(&self, provider: Provider, folders: &Folders) -> Vec<PathBuf> {
         let mut roots = vec![folders.root(provider)];

@@ -1,0 +1,118 @@
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::format::Bar;
+
+/// Tells you which Claude Code or Codex session needs you, once, and takes you there.
+///
+/// With no command it runs the monitor, with its tray icon and alerts. SESSION is an id, a unique prefix
+/// of one, or a unique project name.
+#[derive(Parser)]
+#[command(name = "yourturn", version)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List the sessions, most urgent first
+    Status {
+        #[command(flatten)]
+        style: Style,
+        /// Add the hidden sessions, with the reason
+        #[arg(long, conflicts_with = "format")]
+        all: bool,
+    },
+    /// The same, live
+    Watch {
+        #[command(flatten)]
+        style: Style,
+    },
+    /// Go to a session and acknowledge it
+    Open {
+        /// Without it, the most urgent one
+        session: Option<String>,
+        /// Print the plan and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Acknowledge a handoff, which takes its alert away
+    Ack {
+        #[arg(required_unless_present = "all")]
+        session: Option<String>,
+        /// Acknowledge every handoff
+        #[arg(long, conflicts_with = "session")]
+        all: bool,
+    },
+    /// Silence alerts. What still stands afterwards alerts then
+    Pause {
+        /// Such as 30m or 2h. Without it, until `resume`
+        #[arg(value_parser = humantime::parse_duration)]
+        duration: Option<Duration>,
+    },
+    /// End a pause
+    Resume,
+    /// Block until a session needs you, and print it
+    Wait {
+        /// Without it, any session
+        session: Option<String>,
+        /// Give up with status 124 after this long, such as 10m
+        #[arg(long, value_parser = humantime::parse_duration)]
+        timeout: Option<Duration>,
+        /// Print the session as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the rule and the evidence behind a session's state
+    Why { session: String },
+    /// Check the set-up
+    Doctor {
+        /// Print a report that is safe to paste in public
+        #[arg(long)]
+        report: bool,
+    },
+    /// Print the monitor's logs
+    Logs {
+        /// An actor's name or part of it, such as parser-claude or watcher
+        actor: Option<String>,
+        /// Keep printing as they grow
+        #[arg(short, long)]
+        follow: bool,
+    },
+    /// Check the settings file and print its path. It is written if there is none
+    Config {
+        /// Open it in your editor first
+        #[arg(long)]
+        edit: bool,
+    },
+    /// Start at login, or not
+    Autostart {
+        /// Without it, print which it is
+        switch: Option<Switch>,
+    },
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// A window of the monitor, which runs each in a process of its own
+    #[cfg(feature = "desktop")]
+    #[command(hide = true)]
+    Window { kind: crate::desktop::window::protocol::Kind },
+}
+
+#[derive(Args, Clone, Copy)]
+#[group(multiple = false)]
+pub(super) struct Style {
+    /// Print JSON
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Print for a status bar
+    #[arg(long)]
+    pub(super) format: Option<Bar>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub(super) enum Switch {
+    On,
+    Off,
+}

@@ -1,0 +1,73 @@
+//! The command line.
+
+mod arguments;
+mod doctor;
+mod logs;
+mod output;
+mod respond;
+mod select;
+mod setup;
+mod status;
+mod wait;
+mod watch;
+mod why;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command};
+use crate::control::{Client, Instance};
+use crate::folders::Folders;
+use crate::pipeline::Mode;
+use crate::resident::{self, block_on};
+
+/// As the `timeout` command has it.
+const TIMED_OUT: u8 = 124;
+
+pub fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse().command) else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    anstream::eprintln!("yourturn: {error:#}");
+    if error.is::<wait::TimedOut>() { TIMED_OUT.into() } else { ExitCode::FAILURE }
+}
+
+/// The definition from which the man page and the completions are made.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+fn run(command: Option<Command>) -> Result<()> {
+    let folders = Folders::from_environment()?;
+    let once = || Client::new(folders.clone(), Mode::Once);
+    let following = || Client::new(folders.clone(), Mode::Following);
+    let Some(command) = command else {
+        return match Instance::claim(&folders)? {
+            Some(instance) => resident::run(folders, instance),
+            None => block_on(status::second_start(once())),
+        };
+    };
+    match command {
+        Command::Status { style, all } => block_on(status::run(once(), style, all)),
+        Command::Watch { style } => block_on(watch::run(following(), style)),
+        Command::Open { session, dry_run } => block_on(respond::open(once(), session.as_deref(), dry_run)),
+        Command::Ack { session, .. } => block_on(respond::acknowledge(once(), session.as_deref())),
+        Command::Pause { duration } => block_on(respond::pause(once(), duration)),
+        Command::Resume => block_on(respond::resume(once())),
+        Command::Wait { session, timeout, json } => {
+            block_on(wait::run(following(), session.as_deref(), timeout, json))
+        }
+        Command::Why { session } => block_on(why::run(once(), &session)),
+        Command::Doctor { report } => block_on(doctor::run(once(), report)),
+        Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
+        Command::Config { edit } => setup::config(&folders, edit),
+        Command::Autostart { switch } => setup::autostart(switch),
+        Command::Completions { shell } => setup::completions(shell),
+        #[cfg(feature = "desktop")]
+        Command::Window { kind } => crate::desktop::window::run(kind),
+    }
+}

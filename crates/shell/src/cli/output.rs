@@ -1,0 +1,40 @@
+//! Standard output. A closed pipe is an error like any other, which `main` takes quietly.
+
+use std::io::{self, Write};
+
+use aggregator::Snapshot;
+use jiff::Timestamp;
+
+use crate::format;
+
+/// Prints text for a person, without its colours where they are not wanted.
+pub(super) fn say(text: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(anstream::stdout().lock(), "{text}")
+}
+
+/// Prints a line for a program.
+pub(super) fn emit(mut line: String) -> io::Result<()> {
+    line.push('\n');
+    io::stdout().write_all(line.as_bytes())
+}
+
+pub(super) fn table(snapshot: &Snapshot) -> String {
+    let size = terminal_size::terminal_size_of(io::stdout());
+    format::table(snapshot, Timestamp::now(), size.map(|(width, _)| width.0.into()))
+}
+
+/// Completes when the reader of a pipe has gone, so that a quiet stream need not wait for its next line.
+pub(super) async fn closed() -> io::Error {
+    #[cfg(unix)]
+    {
+        use tokio::io::Interest;
+        // SAFETY: Standard output stays open, and the same, for the life of the process.
+        if let Ok(output) =
+            unsafe { tokio::io::unix::AsyncFd::register_with_interest(io::stdout(), Interest::ERROR) }
+            && output.ready(Interest::ERROR).await.is_ok()
+        {
+            return io::ErrorKind::BrokenPipe.into();
+        }
+    }
+    std::future::pending().await
+}

@@ -1,0 +1,39 @@
+//! The commands that set the program up.
+
+use std::env;
+
+use anyhow::{Context, Result};
+
+use super::arguments::Switch;
+use super::output::{emit, say};
+use crate::folders::Folders;
+use crate::settings::{self, Settings};
+
+pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
+    let file = settings::ensure_file(folders)?;
+    if edit {
+        let editor = env::var("VISUAL").or_else(|_| env::var("EDITOR")).unwrap_or_default();
+        let edited = match shlex::split(&editor).unwrap_or_default().split_first() {
+            Some((program, options)) => {
+                std::process::Command::new(program).args(options).arg(&file).status().map(drop)
+            }
+            None => ::open::that(&file),
+        };
+        edited.context("cannot start an editor; set EDITOR")?;
+    }
+    say(file.display())?;
+    Settings::load(folders).map(drop)
+}
+
+pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {
+    switch.map_or(Ok(()), |switch| crate::autostart::set(switch == Switch::On))?;
+    let starts = if crate::autostart::is_on()? { "starts" } else { "does not start" };
+    Ok(say(format_args!("yourturn {starts} at login."))?)
+}
+
+pub(super) fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // Into memory, since the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::command(), "yourturn", &mut script);
+    Ok(emit(String::from_utf8(script)?)?)
+}

@@ -1,0 +1,50 @@
+use std::time::Duration;
+
+use adapters::Provider;
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::arguments::Style;
+use super::output::{self, emit, say};
+use crate::control::{Client, Request};
+use crate::settings::Settings;
+
+/// How long a monitor that has just been started may take to open its socket.
+const START_UP: Duration = Duration::from_secs(5);
+
+pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<()> {
+    if style.json {
+        return Ok(emit(client.ask_for_text(Request::Status { all }).await?)?);
+    }
+    let snapshot = client.snapshot(all).await?;
+    if let Some(bar) = style.format {
+        return Ok(emit(bar.render(&snapshot, Timestamp::now()))?);
+    }
+    say(output::table(&snapshot))?;
+    if snapshot.sessions.is_empty() {
+        let settings = Settings::load(&client.folders).unwrap_or_default();
+        for &provider in Provider::ALL {
+            for root in settings.roots(provider, &client.folders) {
+                let missing = if root.is_dir() { "" } else { ", which does not exist" };
+                say(format_args!("Looked for {} in {}{missing}.", provider.label, root.display()))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Starting the program while it runs shows the session list, on the desktop and here.
+pub(super) async fn second_start(mut client: Client) -> Result<()> {
+    let listening = async {
+        while !client.finds_monitor().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    anyhow::ensure!(
+        tokio::time::timeout(START_UP, listening).await.is_ok(),
+        "a monitor runs, but does not answer"
+    );
+    client.ask::<()>(Request::ShowList).await?;
+    say("yourturn is already running.")?;
+    run(client, Style { json: false, format: None }, false).await
+}

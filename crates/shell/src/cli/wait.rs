@@ -1,0 +1,69 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use aggregator::Session;
+use anyhow::{Result, ensure};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::output::{emit, say};
+use super::select;
+use super::watch::Feed;
+use crate::control::Client;
+use crate::settings::Settings;
+use crate::words;
+
+#[derive(Debug)]
+pub(super) struct TimedOut;
+
+pub(super) async fn run(
+    client: Client,
+    name: Option<&str>,
+    limit: Option<Duration>,
+    json: bool,
+) -> Result<()> {
+    let confirm = Settings::load(&client.folders).unwrap_or_default().alerts.confirm;
+    let handoff = timeout(limit.unwrap_or(Duration::MAX), handoff(Feed::new(client), name, confirm));
+    let session = handoff.await.map_err(|_| anyhow::Error::msg(TimedOut))??;
+    Ok(if json { emit(serde_json::to_string(&session)?) } else { say(words::line(&session)) }?)
+}
+
+/// One that stands unacknowledged counts too. It goes by states and not by alerts, which a pause or a
+/// setting can hold back.
+async fn handoff(mut feed: Feed, name: Option<&str>, confirm: Duration) -> Result<Arc<Session>> {
+    let mut snapshot = feed.snapshot().await?;
+    let wanted = name.map(|name| select::session(&snapshot, name)).transpose()?;
+    let is_wanted = |session: &&Arc<Session>| wanted.as_ref().is_none_or(|wanted| wanted.id == session.id);
+    let mut confirmations = BTreeMap::new();
+    let mut is_first = true;
+    loop {
+        let waiting = || snapshot.waiting().filter(is_wanted);
+        let confirmed_at = |session: &Session| {
+            let age =
+                Duration::try_from(jiff::Timestamp::now().duration_since(session.since)).unwrap_or_default();
+            let left = if is_first { confirm.saturating_sub(age) } else { confirm };
+            confirmations.get(&session.key).copied().unwrap_or_else(|| Instant::now() + left)
+        };
+        confirmations = waiting().map(|session| (session.key.clone(), confirmed_at(session))).collect();
+        is_first = false;
+        let first =
+            waiting().map(|session| (confirmations[&session.key], session.clone())).min_by_key(|(at, _)| *at);
+        let may_come =
+            || snapshot.sessions.iter().filter(is_wanted).any(|session| session.live != Some(false));
+        ensure!(first.is_some() || wanted.is_none() || may_come(), "the session has ended");
+        snapshot = match first {
+            Some((at, session)) => match timeout_at(at, feed.snapshot()).await {
+                Ok(next) => next?,
+                Err(_) => return Ok(session),
+            },
+            None => feed.snapshot().await?,
+        };
+    }
+}
+
+impl fmt::Display for TimedOut {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("timed out")
+    }
+}

@@ -1,0 +1,20 @@
+use aggregator::Explanation;
+use anyhow::Result;
+
+use super::output::say;
+use super::select;
+use crate::control::{Client, Request};
+use crate::words;
+
+pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
+    let session = select::session(&client.snapshot(true).await?, name)?;
+    let Explanation(mut lines) = client.ask(Request::Explain(Box::new((*session).clone()))).await?;
+    lines.extend(session.hidden.map(|why| ("hidden".to_owned(), why.to_string())));
+    lines.extend(session.acknowledged.then(|| ("acknowledged".to_owned(), "yes".to_owned())));
+    say(words::line(&session))?;
+    for (label, text) in lines {
+        say(format_args!("  {label:<13}{}", words::plain(&text)))?;
+    }
+    say("Recent states:")?;
+    Ok(session.recent.iter().try_for_each(|step| say(format_args!("  {:.3}  {}", step.at, step.state)))?)
+}

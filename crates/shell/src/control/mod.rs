@@ -1,0 +1,34 @@
+//! How commands talk to the monitor: one request a connection, as a line of JSON, and then the answer.
+
+mod client;
+mod server;
+mod socket;
+
+use std::time::Duration;
+
+use aggregator::{Key, Session};
+use serde::{Deserialize, Serialize};
+
+pub use self::client::{Client, Lines};
+pub use self::server::Server;
+pub use self::socket::Instance;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Answered by an [`Event`](crate::pipeline::Event). With `all` it has the hidden sessions too.
+    Status {
+        all: bool,
+    },
+    /// Answered by events, for as long as the connection lasts.
+    Watch,
+    Acknowledge(Vec<Key>),
+    Pause(Option<Duration>),
+    Resume,
+    Explain(Box<Session>),
+    Health,
+    ShowList,
+}
+
+/// An answer that is an error starts with this, which no JSON does.
+const REFUSAL: &str = "! ";

@@ -1,0 +1,88 @@
+//! All that the pipeline asks of the machine besides files. The simulator supplies its own.
+
+use std::path::Path;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use adapters::Pid;
+use adapters::process::{Processes, System};
+use aggregator::Session;
+use jiff::Timestamp;
+use watcher::{Area, Inbox, SystemWatches, WatchError, Watches};
+
+use super::actor::Part;
+
+pub type Eventually<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+pub trait Rim: Send + Sync {
+    fn wall_time(&self) -> Timestamp;
+
+    fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches>;
+
+    fn processes(&self) -> Arc<dyn Processes>;
+
+    /// Completes when the process ends. None if that can only be found by polling.
+    fn exit_of(&self, pid: Pid) -> Option<Eventually<()>>;
+
+    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool>;
+
+    /// Runs in each actor before each message, which lets the simulator crash it there.
+    fn before_message(&self, _: &Part) {}
+}
+
+pub struct ThisMachine;
+
+impl Rim for ThisMachine {
+    fn wall_time(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches> {
+        Box::new(SystemWatches::new(areas, inbox))
+    }
+
+    fn processes(&self) -> Arc<dyn Processes> {
+        Arc::<System>::default()
+    }
+
+    #[cfg(target_os = "linux")]
+    fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
+        use rustix::process::{self, PidfdFlags};
+        let descriptor =
+            process::pidfd_open(process::Pid::from_raw(pid.0.try_into().ok()?)?, PidfdFlags::empty());
+        // SAFETY: The descriptor is owned, so it stays open and the same until this is dropped.
+        let descriptor = unsafe { tokio::io::unix::AsyncFd::register(descriptor.ok()?) }.ok()?;
+        Some(Box::pin(async move { drop(descriptor.readable().await) }))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn exit_of(&self, _: Pid) -> Option<Eventually<()>> {
+        None
+    }
+
+    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {
+        Box::pin(async move {
+            // Most sessions that cannot be placed are spared a thread.
+            session.pid.is_some()
+                && session.host.is_none()
+                && tokio::task::spawn_blocking(move || crate::open::user_is_at(&session))
+                    .await
+                    .unwrap_or(false)
+        })
+    }
+}
+
+/// For a command that looks once, and would spend longer on watches than on looking.
+pub(super) struct NoWatches;
+
+impl Watches for NoWatches {
+    fn watch(&mut self, _: &Path) -> Result<(), WatchError> {
+        Ok(())
+    }
+
+    fn unwatch(&mut self, _: &Path) {}
+
+    fn reports_open_files(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,131 @@
+//! What the actors share: each other's addresses, the outputs, and the state that outlives a crash.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use adapters::{Places, Provider};
+use aggregator::{Board, Host};
+use notifier::{Notice, Queue};
+use tokio::sync::{broadcast, watch};
+use watcher::Now;
+
+use super::actor::{Address, Part, lock};
+use super::clock::Clock;
+use super::monitor::View;
+use super::rim::Rim;
+use super::stages::{ToAggregator, ToParser, ToReminders, ToRemote, ToWatcher};
+use super::store::Store;
+use crate::folders::Folders;
+use crate::settings::Settings;
+
+/// How many alerts and retractions a reader may fall behind before it is cut off.
+const NOTICE_BACKLOG: usize = 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// The user's monitor.
+    Resident,
+    /// A command that runs on, with no monitor to ask. It stores only what the user tells it to.
+    Following,
+    /// The same for a command that looks once. It sets no watch and reaches no other machine.
+    Once,
+}
+
+impl Mode {
+    pub(super) fn runs_on(self) -> bool {
+        self != Mode::Once
+    }
+}
+
+/// What a problem is about. A later word on the same topic replaces it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic {
+    Down(Part),
+    Watching(Part),
+    Settings,
+    Loading,
+    Saving,
+}
+
+pub(super) struct Wiring {
+    pub(super) mode: Mode,
+    pub(super) folders: Folders,
+    pub(super) rim: Arc<dyn Rim>,
+    clock: Clock,
+
+    pub(super) watchers: BTreeMap<Provider, Address<ToWatcher>>,
+    pub(super) parsers: BTreeMap<Provider, Address<ToParser>>,
+    pub(super) remotes: Mutex<BTreeMap<Host, Address<ToRemote>>>,
+    pub(super) aggregator: Address<ToAggregator>,
+    pub(super) reminders: Address<ToReminders>,
+
+    pub(super) view: watch::Sender<View>,
+    pub(super) notices: broadcast::Sender<Notice>,
+
+    // Each is used by one actor alone. It is kept here so that a crash repeats and loses no alert.
+    pub(super) board: Mutex<Board>,
+    pub(super) queue: Mutex<(Queue, Store)>,
+    problems: Mutex<BTreeMap<Topic, String>>,
+}
+
+impl Wiring {
+    pub(super) fn new(mode: Mode, folders: Folders, settings: Settings, rim: Arc<dyn Rim>) -> Wiring {
+        Wiring {
+            mode,
+            rim,
+            clock: Clock::start(),
+            watchers: Provider::ALL.iter().map(|&provider| (provider, Address::default())).collect(),
+            parsers: Provider::ALL.iter().map(|&provider| (provider, Address::default())).collect(),
+            remotes: Mutex::default(),
+            aggregator: Address::default(),
+            reminders: Address::default(),
+            view: watch::Sender::new(View { settings: Arc::new(settings), ..View::default() }),
+            notices: broadcast::Sender::new(NOTICE_BACKLOG),
+            board: Mutex::default(),
+            queue: Mutex::new((Queue::default(), Store::new(folders.state_file()))),
+            problems: Mutex::default(),
+            folders,
+        }
+    }
+
+    pub(super) fn now(&self) -> Now {
+        Now { wall: self.rim.wall_time(), steady: self.clock.steady() }
+    }
+
+    pub(super) fn settings(&self) -> Arc<Settings> {
+        self.view.borrow().settings.clone()
+    }
+
+    pub(super) fn places(&self, provider: Provider) -> Places {
+        Places {
+            roots: self.settings().roots(provider, &self.folders),
+            applications: self.folders.applications.clone(),
+        }
+    }
+
+    /// Shows a problem to the user, or with None takes it back.
+    pub(super) fn set_problem(&self, topic: Topic, problem: Option<String>) {
+        let mut problems = lock(&self.problems);
+        if problems.get(&topic) == problem.as_ref() {
+            return;
+        }
+        match problem {
+            Some(problem) => {
+                tracing::warn!("{problem}");
+                problems.insert(topic, problem)
+            }
+            None => problems.remove(&topic),
+        };
+        self.aggregator.send(ToAggregator::Refresh);
+    }
+
+    pub(super) fn problems(&self) -> Vec<String> {
+        let mut problems: Vec<String> = lock(&self.problems).values().cloned().collect();
+        problems.dedup();
+        problems
+    }
+
+    pub(super) fn is_down(&self, part: Part) -> bool {
+        lock(&self.problems).contains_key(&Topic::Down(part))
+    }
+}

@@ -1,0 +1,71 @@
+//! `yourturn` with no command: the monitor that stays.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::Notify;
+
+use crate::control::{Instance, Server};
+use crate::folders::Folders;
+use crate::pipeline::{Mode, Monitor, ThisMachine};
+use crate::settings::Settings;
+use crate::{hooks, logs};
+
+pub fn run(folders: Folders, instance: Instance) -> Result<()> {
+    let settings = Settings::load(&folders)?;
+    logs::start(folders.logs());
+    tracing::info!("yourturn {} starts", env!("CARGO_PKG_VERSION"));
+    #[cfg(windows)]
+    crate::console::close_own();
+    let start = async move {
+        let monitor = Monitor::start(Mode::Resident, folders, settings, Arc::new(ThisMachine)).await?;
+        let show_list = Arc::new(Notify::new());
+        Server { monitor: monitor.clone(), show_list: show_list.clone() }.listen(&instance)?;
+        tokio::spawn(hooks::run(monitor.clone()));
+        anyhow::Ok((monitor, show_list, instance))
+    };
+    #[cfg(feature = "desktop")]
+    return crate::desktop::host(|host| {
+        block_on(async {
+            let stop = asked_to_stop()?;
+            let (monitor, show_list, _instance) = start.await?;
+            crate::desktop::present(host, monitor, show_list, stop).await;
+            Ok(())
+        })
+    });
+    #[cfg(not(feature = "desktop"))]
+    block_on(async {
+        let (stop, _running) = (asked_to_stop()?, start.await?);
+        anstream::eprintln!("yourturn: built without a desktop, so running with no tray and no pop-ups.");
+        stop.await;
+        Ok(())
+    })
+}
+
+/// One thread is enough, and keeps the memory small.
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+    result
+}
+
+#[cfg(unix)]
+fn asked_to_stop() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn asked_to_stop() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,278 @@
+//! A machine with real files, but a virtual clock, made-up processes and file events that can be lost.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::Duration;
+
+use adapters::Pid;
+use adapters::process::{Claim, Presence, Processes};
+use aggregator::Session;
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use watcher::{Area, Inbox, WatchError, Watches};
+use yourturn::pipeline::{Eventually, Part, Rim};
+
+use crate::agents::{Effect, Stage, change_file};
+
+/// A way in which a system falls short.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Flaw {
+    LosesEvents,
+    HasNoWatchesLeft,
+    /// As on macOS and Windows: no event for an append, and none for a process's end.
+    IsSilentAboutOpenFiles,
+    /// As on Windows, for a file that is held open.
+    FreezesFileTimes,
+    /// Neither a lock's holder nor a process's children can be seen.
+    HidesLockHolders,
+    /// As for a home that belongs to a container.
+    HidesProcesses,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    home: PathBuf,
+    state: Arc<Mutex<State>>,
+}
+
+pub struct State {
+    boot: (Instant, Timestamp),
+    pub flaws: BTreeSet<Flaw>,
+    /// The session whose pane the user is in.
+    pub user_is_at: Option<String>,
+    /// How many more of its messages each actor crashes on.
+    pub crashes: BTreeMap<String, usize>,
+    /// How many messages all actors have taken, and the number of one to crash on.
+    pub messages: usize,
+    pub crash_at: Option<usize>,
+    last_pid: u32,
+    processes: BTreeMap<Pid, Process>,
+    subscriptions: Vec<Weak<Subscription>>,
+}
+
+struct Process {
+    started: Instant,
+    held: BTreeSet<PathBuf>,
+    command: Option<(String, Instant)>,
+    /// Dropped with the process, which is what its watchers see.
+    life: watch::Sender<()>,
+}
+
+struct Subscription {
+    inbox: Inbox,
+    folders: Mutex<BTreeSet<PathBuf>>,
+}
+
+struct FakeWatches(Machine, Arc<Subscription>);
+
+impl Machine {
+    pub fn new(home: &Path, wall: Timestamp) -> Machine {
+        let state = State {
+            boot: (Instant::now(), wall),
+            flaws: BTreeSet::new(),
+            user_is_at: None,
+            crashes: BTreeMap::new(),
+            messages: 0,
+            crash_at: None,
+            last_pid: 1000,
+            processes: BTreeMap::new(),
+            subscriptions: Vec::new(),
+        };
+        Machine { home: home.to_owned(), state: Arc::new(Mutex::new(state)) }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics with the state in hand")
+    }
+
+    /// Sleep looks the same to a program: the wall clock moves and its timers do not.
+    pub fn move_clock(&self, by: SignedDuration) {
+        self.state().boot.1 += by;
+    }
+
+    pub fn overflow_events(&self) {
+        self.subscriptions().iter().for_each(|subscription| subscription.inbox.overflowed());
+    }
+
+    fn has(&self, flaw: Flaw) -> bool {
+        self.state().flaws.contains(&flaw)
+    }
+
+    fn subscriptions(&self) -> Vec<Arc<Subscription>> {
+        let subscriptions = &mut self.state().subscriptions;
+        subscriptions.retain(|subscription| subscription.strong_count() > 0);
+        subscriptions.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// Like inotify, it reports only the topmost new folder, and only to who watches the one above.
+    fn touch(&self, path: &Path, effect: &Effect) -> Result<()> {
+        let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
+        let reported = path.ancestors().take_while(|above| !above.exists()).last().unwrap_or(path).to_owned();
+        let is_to_open_file = modified.is_some() && matches!(effect, Effect::Append(..));
+        if let Some(file) = change_file(&self.home, effect)? {
+            let frozen = modified.filter(|_| is_to_open_file && self.has(Flaw::FreezesFileTimes));
+            file.set_modified(frozen.map_or_else(|| self.wall_time().try_into(), Ok)?)?;
+        }
+        if self.has(Flaw::LosesEvents) || is_to_open_file && self.has(Flaw::IsSilentAboutOpenFiles) {
+            return Ok(());
+        }
+        for subscription in self.subscriptions() {
+            if reported.parent().is_some_and(|folder| subscription.folders().contains(folder)) {
+                subscription.inbox.changed(reported.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn holder(&self, file: &Path) -> Presence {
+        if self.has(Flaw::HidesLockHolders) || self.has(Flaw::HidesProcesses) {
+            return Presence::Unknown;
+        }
+        let state = self.state();
+        state
+            .processes
+            .iter()
+            .find(|(_, process)| process.held.contains(file))
+            .map_or(Presence::Absent, |(&pid, _)| Presence::Running(pid))
+    }
+}
+
+impl Stage for Machine {
+    fn home(&self) -> &Path {
+        &self.home
+    }
+
+    fn now(&self) -> Timestamp {
+        self.wall_time()
+    }
+
+    fn spawn(&mut self) -> Result<Pid> {
+        let mut state = self.state();
+        state.last_pid += 1;
+        let pid = Pid(state.last_pid);
+        let process = Process {
+            started: Instant::now(),
+            held: BTreeSet::new(),
+            command: None,
+            life: watch::Sender::new(()),
+        };
+        state.processes.insert(pid, process);
+        Ok(pid)
+    }
+
+    fn apply(&mut self, effect: Effect) -> Result<()> {
+        let change = |pid, change: &dyn Fn(&mut Process)| {
+            self.state().processes.get_mut(pid).into_iter().for_each(change)
+        };
+        match &effect {
+            Effect::Append(path, _) | Effect::Write(path, _) | Effect::Remove(path) => {
+                self.touch(&self.home.join(path), &effect)?
+            }
+            Effect::Hold(pid, path) => change(pid, &|process| process.held.extend([self.home.join(path)])),
+            Effect::Run(pid, thread) => {
+                change(pid, &|process| process.command = Some((thread.clone(), Instant::now())))
+            }
+            Effect::Halt(pid) => change(pid, &|process| process.command = None),
+            Effect::Kill(pid) => drop(self.state().processes.remove(pid)),
+        }
+        Ok(())
+    }
+}
+
+impl Rim for Machine {
+    fn wall_time(&self) -> Timestamp {
+        let (instant, wall) = self.state().boot;
+        wall + instant.elapsed()
+    }
+
+    fn watches(&self, _: &[Area], inbox: Inbox) -> Box<dyn Watches> {
+        let subscription = Arc::new(Subscription { inbox, folders: Mutex::default() });
+        self.state().subscriptions.push(Arc::downgrade(&subscription));
+        Box::new(FakeWatches(self.clone(), subscription))
+    }
+
+    fn processes(&self) -> Arc<dyn Processes> {
+        Arc::new(self.clone())
+    }
+
+    fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
+        let is_told = !self.has(Flaw::IsSilentAboutOpenFiles);
+        let mut life = self.state().processes.get(&pid).filter(|_| is_told)?.life.subscribe();
+        Some(Box::pin(async move { life.changed().await.unwrap_or_default() }))
+    }
+
+    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {
+        Box::pin(std::future::ready(self.state().user_is_at.as_deref() == Some(session.id.as_str())))
+    }
+
+    fn before_message(&self, part: &Part) {
+        let mut state = self.state();
+        state.messages += 1;
+        let is_doomed = state
+            .crashes
+            .get_mut(&part.to_string())
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some();
+        if is_doomed || state.crash_at == Some(state.messages) {
+            drop(state);
+            // Unlike `panic!`, this prints nothing.
+            std::panic::resume_unwind(Box::new("a simulated crash"));
+        }
+    }
+}
+
+impl Processes for Machine {
+    fn check(&self, claim: &Claim) -> Presence {
+        match self.age(claim.pid) {
+            _ if self.has(Flaw::HidesProcesses) => Presence::Unknown,
+            Some(_) => Presence::Running(claim.pid),
+            None => Presence::Absent,
+        }
+    }
+
+    fn age(&self, pid: Pid) -> Option<Duration> {
+        Some(self.state().processes.get(&pid)?.started.elapsed())
+    }
+
+    fn lock_holder(&self, lock: &Path) -> Presence {
+        self.holder(lock)
+    }
+
+    fn writer(&self, file: &Path, _: &str) -> Presence {
+        self.holder(file)
+    }
+
+    fn commands(&self, parent: Pid, _: &str, thread: &str) -> Option<Vec<Duration>> {
+        let command = self.state().processes.get(&parent)?.command.clone();
+        Some(Vec::from_iter(command.filter(|(its, _)| its == thread).map(|(_, started)| started.elapsed())))
+    }
+}
+
+impl Subscription {
+    fn folders(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.folders.lock().expect("nothing panics with the folders in hand")
+    }
+}
+
+impl Watches for FakeWatches {
+    fn watch(&mut self, folder: &Path) -> Result<(), WatchError> {
+        if self.0.has(Flaw::HasNoWatchesLeft) {
+            return Err(WatchError::Exhausted);
+        }
+        self.1.folders().insert(folder.to_owned());
+        Ok(())
+    }
+
+    fn unwatch(&mut self, folder: &Path) {
+        self.1.folders().remove(folder);
+    }
+
+    fn reports_open_files(&self) -> bool {
+        !self.0.has(Flaw::IsSilentAboutOpenFiles)
+    }
+}

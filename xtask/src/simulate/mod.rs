@@ -1,0 +1,88 @@
+//! `cargo xtask simulate`: scenarios and tapes, played through the real actors on a virtual clock.
+
+mod demo;
+mod judge;
+pub mod machine;
+mod play;
+pub mod run;
+mod scenario;
+mod tape;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Names in fixtures/, or paths of scenarios, tapes or folders. Without any, all of fixtures/
+    scenarios: Vec<PathBuf>,
+    /// Play in real time on the real tray. Without a scenario, a demo
+    #[arg(long)]
+    desktop: bool,
+    /// Print no timelines
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+struct Outcome {
+    timeline: Vec<(Duration, String)>,
+    /// Empty if all went as expected.
+    faults: Vec<String>,
+    /// How many messages the actors took.
+    messages: usize,
+}
+
+pub fn run(Arguments { mut scenarios, desktop, quiet }: Arguments) -> Result<()> {
+    if scenarios.is_empty() {
+        scenarios.push(if desktop { "demo" } else { FIXTURES }.into());
+    }
+    let files = scenarios.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?.concat();
+    if desktop {
+        return files.iter().try_for_each(|file| demo::play(&fs::read_to_string(file)?.parse()?));
+    }
+    let mut failed = 0;
+    for file in &files {
+        let outcome = play_file(file).with_context(|| file.display().to_string())?;
+        println!("{} {}", if outcome.faults.is_empty() { "ok    " } else { "FAILED" }, name_of(file));
+        if !quiet {
+            outcome.timeline.iter().for_each(|(at, line)| println!("    {:<9}{line}", run::time(*at)));
+        }
+        outcome.faults.iter().for_each(|line| println!("  {line}"));
+        failed += usize::from(!outcome.faults.is_empty());
+    }
+    println!("{} passed, {failed} failed", files.len() - failed);
+    ensure!(failed == 0, "not everything went as expected");
+    Ok(())
+}
+
+fn play_file(file: &Path) -> Result<Outcome> {
+    let text = fs::read_to_string(file)?;
+    if is_tape(file) { tape::play(&text) } else { play::play(&text.parse()?, None) }
+}
+
+fn find(name: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    watcher::files_under(if name.is_dir() { name } else { Path::new(FIXTURES) }, 2, &mut |file| {
+        files.push(file)
+    });
+    files.retain(|file| is_tape(file) || file.extension().is_some_and(|extension| extension == "scenario"));
+    files.retain(|file| name.is_dir() || Path::new(name_of(file)) == name);
+    files.extend(name.is_file().then(|| name.to_owned()));
+    files.sort();
+    ensure!(!files.is_empty(), "no scenario or tape is called {}", name.display());
+    Ok(files)
+}
+
+fn is_tape(file: &Path) -> bool {
+    file.to_string_lossy().ends_with(".tape.jsonl")
+}
+
+fn name_of(file: &Path) -> &str {
+    file.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default()
+}

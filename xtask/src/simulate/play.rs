@@ -1,0 +1,169 @@
+//! Plays a scenario, and compares what was shown with what it expects.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use adapters::Provider;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use yourturn::pipeline::View;
+
+use super::Outcome;
+use super::run::{Run, describe, simulate, time};
+use super::scenario::{Scenario, Step};
+use crate::agents::{Agent, Effect, Stage, Traits};
+
+pub const MORNING: Timestamp = Timestamp::constant(1_798_880_400, 0);
+/// How late a thing may be shown: the throttle, or the restart of an actor.
+const TOLERANCE: Duration = Duration::from_millis(150);
+/// How long the monitor runs on after the last line, so that a stray alert is seen.
+const EPILOGUE: Duration = Duration::from_secs(10);
+
+pub struct Cast(BTreeMap<String, Agent>);
+
+/// With `crash_at`, the actor that takes that message, counted over all actors, crashes on it.
+pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
+    simulate(MORNING, async |run| {
+        run.machine.state().crash_at = crash_at;
+        let mut cast = Cast::new(scenario, MORNING);
+        if !scenario.steps.iter().any(|(_, step)| matches!(step, Step::StartMonitor)) {
+            run.start_monitor().await?;
+        }
+        let (mut expected, mut actual) = (scenario.notices.clone(), Vec::new());
+        let mut steps: Vec<_> = scenario.steps.iter().collect();
+        let due = |(at, step): &(Duration, Step)| {
+            if matches!(step, Step::Expect(_)) { *at + TOLERANCE } else { *at }
+        };
+        steps.sort_by_key(|step| due(step));
+        for entry @ (at, step) in steps {
+            run.until(due(entry)).await;
+            if let Step::Expect(words) = step {
+                expected.push((*at, format!("shows {}", words.join(" "))));
+                actual.push((
+                    *at,
+                    format!("shows {}", cast.observe(&run.monitor()?.view().borrow(), words)?.join(" ")),
+                ));
+            }
+            take(step, run, &mut cast).await.with_context(|| format!("at {}", time(*at)))?;
+        }
+        run.until(scenario.end() + EPILOGUE).await;
+        let timeline = describe(&run.take_timeline(), |id| cast.name_of(id));
+        for (at, line) in timeline.iter().filter(|(_, line)| !line.starts_with("shows")) {
+            let is_it = |(due, wanted): &&(Duration, String)| {
+                wanted == line && (*due..=*due + TOLERANCE).contains(at)
+            };
+            actual.push((scenario.notices.iter().find(is_it).map_or(*at, |(due, _)| *due), line.clone()));
+        }
+        Ok(Outcome { timeline, faults: diff(expected, actual), messages: run.machine.state().messages })
+    })
+}
+
+async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
+    let key_of = |run: &Run, name: &str| {
+        let snapshot = run.monitor()?.snapshot();
+        let session = snapshot.sessions.iter().find(|session| session.id.as_str() == cast.0[name].id);
+        session.and_then(|session| session.key.clone()).with_context(|| format!("{name} has no handoff"))
+    };
+    match step {
+        Step::Acknowledge(name) => run.monitor()?.acknowledge(vec![key_of(run, name)?]).await?,
+        Step::Snooze(name) => run.monitor()?.snooze(key_of(run, name)?),
+        Step::Pause(length) => run.monitor()?.pause(*length).await?,
+        Step::Resume => run.monitor()?.resume().await?,
+        Step::Visit(name) => {
+            run.machine.state().user_is_at = name.as_ref().map(|name| cast.0[name].id.clone())
+        }
+        Step::StartMonitor | Step::RestartMonitor => run.start_monitor().await?,
+
+        Step::Crash { actor, times } => run.machine.state().crashes.extend([(actor.clone(), *times)]),
+        Step::Flaw(flaw, true) => run.machine.state().flaws.extend([*flaw]),
+        Step::Flaw(flaw, false) => run.machine.state().flaws.retain(|other| other != flaw),
+        Step::OverflowEvents => run.machine.overflow_events(),
+        Step::MoveClock(by) => run.machine.move_clock(*by),
+        Step::Agent { .. } | Step::Configure(_) | Step::Expect(_) => cast.take(step, &mut run.machine)?,
+    }
+    Ok(())
+}
+
+impl Cast {
+    pub fn new(scenario: &Scenario, now: Timestamp) -> Cast {
+        let mut agents: BTreeMap<String, Agent> = BTreeMap::new();
+        for role in &scenario.cast {
+            let traits = Traits {
+                parent: role.traits.parent.as_ref().map(|name| agents[name].id.clone()),
+                ..role.traits.clone()
+            };
+            agents.insert(role.name.clone(), Agent::new(role.provider, &role.project, traits, now));
+        }
+        Cast(agents)
+    }
+
+    /// Takes a step that only changes files and processes, and so works on any stage.
+    pub fn take(&mut self, step: &Step, stage: &mut dyn Stage) -> Result<()> {
+        match step {
+            Step::Agent { name, action, text } => {
+                self.0.get_mut(name).context("no such session")?.does(stage, *action, text)
+            }
+            Step::Configure(text) => {
+                stage.apply(Effect::Write(".config/yourturn/config.toml".into(), text.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn name_of(&self, id: &str) -> String {
+        self.0.iter().find(|(_, agent)| agent.id == id).map_or(id, |(name, _)| name).to_owned()
+    }
+
+    /// The words that would be true in place of `expected`.
+    fn observe(&self, View { snapshot, alerts, .. }: &View, expected: &[String]) -> Result<Vec<String>> {
+        let (subject, claims) = expected.split_first().context("nothing is expected")?;
+        let facts = match (subject.as_str(), subject.parse::<Provider>()) {
+            ("screen", _) => alerts.iter().map(|alert| self.name_of(alert.session.as_str())).collect(),
+            ("problem", _) => {
+                let quoted = |problem: &String| {
+                    claims.iter().find(|part| problem.contains(*part)).unwrap_or(problem).clone()
+                };
+                snapshot.problems.iter().map(quoted).collect()
+            }
+            (_, Ok(provider)) => self.fields(&json!(snapshot.providers[&provider]), claims),
+            (name, _) => match &snapshot
+                .sessions
+                .iter()
+                .filter(|session| session.id.as_str() == self.0[name].id)
+                .collect::<Vec<_>>()[..]
+            {
+                [] => vec!["absent".to_owned()],
+                [session] => self.fields(&json!(session), claims),
+                rows => vec![format!("in {} rows", rows.len())],
+            },
+        };
+        Ok([vec![subject.clone()], facts].concat())
+    }
+
+    /// A claim is a state, or `field=value` with the JSON's names, as in `context/tokens=64000`.
+    fn fields(&self, json: &Value, claims: &[String]) -> Vec<String> {
+        let value = |field: &str| match json.pointer(&format!("/{field}")).unwrap_or(&Value::Null) {
+            Value::String(text) => self.name_of(text),
+            other => other.to_string(),
+        };
+        let fact = |claim: &String| {
+            claim
+                .split_once('=')
+                .map_or_else(|| value("state"), |(field, _)| format!("{field}={}", value(field)))
+        };
+        claims.iter().map(fact).collect()
+    }
+}
+
+fn diff(expected: Vec<(Duration, String)>, actual: Vec<(Duration, String)>) -> Vec<String> {
+    let [expected, actual] = [expected, actual].map(|mut lines| {
+        lines.sort();
+        lines.iter().map(|(at, line)| format!("{:<9}{line}\n", time(*at))).collect::<String>()
+    });
+    let diff = similar::TextDiff::from_lines(&expected, &actual)
+        .unified_diff()
+        .header("expected", "actual")
+        .to_string();
+    diff.lines().map(str::to_owned).collect()
+}

@@ -1,0 +1,64 @@
+use super::scenario::Scenario;
+use super::*;
+
+fn fixtures() -> Vec<PathBuf> {
+    find(Path::new(FIXTURES)).unwrap()
+}
+
+fn faults(scenario: &str) -> Vec<String> {
+    play::play(&scenario.parse().unwrap(), None).unwrap().faults
+}
+
+#[test]
+fn every_fixture_goes_as_expected() {
+    for file in fixtures() {
+        let faults = play_file(&file).unwrap().faults;
+        assert!(faults.is_empty(), "{}\n{}", name_of(&file), faults.join("\n"));
+    }
+}
+
+#[test]
+fn a_wrong_expectation_fails() {
+    let turn = "session a claude\n0s a prompts\n2s a completes\n";
+    assert_eq!(faults(&format!("{turn}2.5s alerts a your_turn")), [""; 0]);
+    for (expectation, line) in [
+        ("2.5s alerts a your_turn\n3s shows a working", "+3s       shows a your_turn"),
+        ("4s alerts a your_turn", "-4s       alerts a your_turn"),
+        ("3s shows a your_turn", "+2.5s     alerts a your_turn"),
+    ] {
+        let faults = faults(&format!("{turn}{expectation}"));
+        assert!(faults.iter().any(|fault| fault == line), "{faults:#?}");
+    }
+}
+
+#[test]
+fn a_tape_with_a_wrong_truth_fails() {
+    let tape = fs::read_to_string(&find(Path::new("claude-permission-twice")).unwrap()[0]).unwrap();
+    let faults = tape::play(&tape.replace(r#""state":"needs_input""#, r#""state":"failed""#))
+        .unwrap()
+        .faults
+        .join("\n");
+    for fault in ["was not shown", "raised no alert", "false needs_input alert"] {
+        assert!(faults.contains(fault), "{faults}");
+    }
+}
+
+/// Short scenarios crash at every message, and longer ones at a seeded sample.
+#[test]
+fn a_crash_of_any_actor_at_any_point_changes_nothing() {
+    const MESSAGES_PER_SCENARIO: usize = 6_000;
+    let mut random = fastrand::Rng::with_seed(1);
+    for file in fixtures().iter().filter(|file| !is_tape(file)) {
+        let scenario: Scenario = fs::read_to_string(file).unwrap().parse().unwrap();
+        let messages = play::play(&scenario, None).unwrap().messages;
+        for point in random.choose_multiple(1..=messages, (MESSAGES_PER_SCENARIO / messages).max(1)) {
+            let faults = play::play(&scenario, Some(point)).unwrap().faults;
+            assert!(
+                faults.is_empty(),
+                "{} crashing at message {point}\n{}",
+                name_of(file),
+                faults.join("\n")
+            );
+        }
+    }
+}
