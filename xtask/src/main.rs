@@ -2,6 +2,7 @@
 
 mod agents;
 mod desktop;
+mod dist;
 mod e2e;
 mod screenshots;
 mod simulate;
@@ -12,6 +13,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The simulator and the project's other development commands")]
 enum Task {
+    /// Make the packages for this system
+    Dist(dist::Options),
     /// Play scenarios and tapes through the real actors, on a virtual clock
     Simulate(simulate::Arguments),
     /// Be the process of a make-believe agent
@@ -27,6 +30,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Simulate(arguments) => simulate::run(arguments),
         Task::StandIn => agents::stand_in(),
+        Task::Dist(options) => dist::run(options),
         Task::E2e(arguments) => e2e::run(arguments),
         Task::Screenshots => screenshots::run(),
     }
