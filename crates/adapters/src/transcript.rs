@@ -36,7 +36,7 @@ pub(crate) struct Transcript<C> {
     /// The last event before the present owner took over. Until another follows, nothing is owed.
     inherited: Option<Timestamp>,
     active: Steady,
-    /// Events after this are not the work of an owner that has gone.
+    /// Events from this time on are not the work of an owner that has gone.
     last_words: Steady,
 }
 
@@ -126,7 +126,7 @@ impl<C: Conversation> Transcript<C> {
     /// A conversation that goes on after its owner has gone has an owner that cannot be seen from here.
     fn credible_owner(&self) -> Owner {
         match self.owner {
-            Owner::Gone { .. } if self.active > self.last_words => Owner::Unknown,
+            Owner::Gone { .. } if self.active >= self.last_words => Owner::Unknown,
             owner => owner,
         }
     }

@@ -43,9 +43,10 @@ impl Board {
     }
 
     pub fn report(&mut self, report: Report, now: Now) {
+        let is_first = !self.locals.contains_key(&report.provider);
         match self.locals.entry(report.provider).or_default() {
             Some(local) => local.update(report, now),
-            empty => *empty = Some(Local::new(report, now)),
+            empty => *empty = Some(Local::new(report, is_first, now)),
         }
     }
 

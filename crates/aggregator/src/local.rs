@@ -20,7 +20,7 @@ pub(crate) struct Local {
     pub(crate) report: Report,
     ages: Ages,
     memories: BTreeMap<SessionId, Memory>,
-    /// No row has been made yet, so every handoff is older than the monitor, whatever its stamp says.
+    /// No row has been made since the monitor started.
     is_first: bool,
 }
 
@@ -39,13 +39,10 @@ struct Memory {
 }
 
 impl Local {
-    pub(crate) fn new(report: Report, now: Now) -> Local {
-        let mut local = Local {
-            report: report.clone(),
-            ages: Ages::default(),
-            memories: BTreeMap::new(),
-            is_first: true,
-        };
+    /// With `is_first`, every handoff in `report` is older than the monitor, whatever its stamp says.
+    pub(crate) fn new(report: Report, is_first: bool, now: Now) -> Local {
+        let mut local =
+            Local { report: report.clone(), ages: Ages::default(), memories: BTreeMap::new(), is_first };
         local.update(report, now);
         local
     }

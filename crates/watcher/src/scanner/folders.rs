@@ -77,11 +77,12 @@ impl Folders {
             above.filter(|above| !self.contains(above)).map(Path::to_owned).collect();
         for folder in self.awaiting.difference(&wanted).filter(|folder| !self.known.contains_key(*folder)) {
             self.watches.unwatch(folder);
+            self.unwatched.remove(folder);
         }
-        let added =
-            wanted.difference(&self.awaiting).filter(|folder| self.watches.watch(folder).is_ok()).count();
+        let added: Vec<PathBuf> = wanted.difference(&self.awaiting).cloned().collect();
+        added.iter().for_each(|folder| self.watch(folder));
         self.awaiting = wanted;
-        added > 0
+        !added.is_empty()
     }
 
     pub(super) fn contains(&self, folder: &Path) -> bool {
