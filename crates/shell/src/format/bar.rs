@@ -69,7 +69,7 @@ fn waybar(snapshot: &Snapshot, now: Timestamp) -> String {
 fn tmux(snapshot: &Snapshot) -> String {
     let text = summary::headline(snapshot).replace('#', "##");
     match colour(summary::most_urgent(snapshot)) {
-        Some(colour) => format!("#[fg=black,bg={colour},bold] {text} #[default]"),
+        Some(colour) => format!("#[fg=black,bg={colour}] {text} #[default]"),
         None => text,
     }
 }

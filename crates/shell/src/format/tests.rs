@@ -102,7 +102,7 @@ fn bars_sum_up() {
         (Bar::Short, busy(), "1 needs input, 1 finished, 1 working"),
         (Bar::Short, Snapshot::default(), "idle"),
         (Bar::Short, troubled(), "idle (paused, link lost, problem)"),
-        (Bar::Tmux, busy(), "#[fg=black,bg=#d97706,bold] shop-api needs permission +1 #[default]"),
+        (Bar::Tmux, busy(), "#[fg=black,bg=#d97706] shop-api needs permission +1 #[default]"),
         (Bar::Tmux, calm(), "1 working"),
         (Bar::I3blocks, busy(), "shop-api needs permission +1\n2 waiting\n#d97706"),
         (Bar::I3blocks, calm(), "1 working\nworking"),
@@ -127,7 +127,7 @@ fn bars_sum_up() {
 fn markup_in_a_session_stays_text_in_every_bar() {
     for (bar, expected) in [
         (Bar::Short, "1 failed"),
-        (Bar::Tmux, "#[fg=black,bg=#e5484d,bold] --<b>&##[x]|y failed #[default]"),
+        (Bar::Tmux, "#[fg=black,bg=#e5484d] --<b>&##[x]|y failed #[default]"),
         (Bar::I3blocks, "--<b>&#[x]|y failed\n1 waiting\n#e5484d"),
         (
             Bar::Waybar,
