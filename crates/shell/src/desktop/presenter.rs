@@ -18,7 +18,7 @@ use super::panel::Panel;
 use super::perform::perform;
 use super::route::Router;
 use super::system::{self, Surroundings};
-use super::tray::{self, Host, Tray};
+use super::tray::{Host, Tray};
 use super::window::protocol::Appearance;
 use super::{greeting, sound};
 use crate::autostart;
@@ -80,8 +80,6 @@ struct Presenter {
 
 impl Presenter {
     fn new(host: Host, monitor: Monitor, events: Events) -> Presenter {
-        let gestures = events.clone();
-        tray::listen(move |gesture| gestures.send(Event::Tray(gesture)));
         Presenter {
             monitor,
             host,
@@ -116,9 +114,11 @@ impl Presenter {
             self.starts_at_login = autostart::is_on().unwrap_or(false);
         }
         if let Some(model) = self.tray.update(&view, self.starts_at_login, now) {
-            self.host.show(model);
+            self.host.show(model, &self.events);
         }
-        if expects_alert || (!view.alerts.is_empty() && (ticks || view.alerts != before.alerts)) {
+        // The look taken while a handoff was confirmed serves its alert too.
+        let is_stale = self.looked_at.is_none_or(|then| now > then + FRESH);
+        if expects_alert || (is_stale && !view.alerts.is_empty() && (ticks || view.alerts != before.alerts)) {
             self.look_around().await;
         }
 
@@ -168,9 +168,6 @@ impl Presenter {
 
     /// Reads Do Not Disturb and the system's theme. A system that does not answer holds no alert back.
     async fn look_around(&mut self) {
-        if self.looked_at.is_some_and(|then| then.elapsed() < FRESH) {
-            return;
-        }
         let seen = timeout(GLANCE, spawn_blocking(system::surroundings)).await;
         let seen = seen.ok().and_then(Result::ok).unwrap_or_default();
         if seen.do_not_disturb != self.surroundings.do_not_disturb {

@@ -6,14 +6,17 @@ use std::process::Command;
 
 use aggregator::Snapshot;
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use yourturn::folders::{self, Folders};
 
+use crate::agents::{Action, Agent, RealStage, Traits};
 use crate::desktop::{Desktop, Process, wait_until};
 
 pub struct App<'a> {
     pub process: Process,
     desktop: &'a Desktop,
     program: PathBuf,
+    stage: RealStage,
 }
 
 impl<'a> App<'a> {
@@ -25,10 +28,51 @@ impl<'a> App<'a> {
     pub fn start_with(mut command: Command, desktop: &'a Desktop, settings: &str) -> Result<App<'a>> {
         folders::write_atomically(&Folders::under(&desktop.home()).settings_file(), settings.as_bytes())?;
         let process = Process::spawn(command.stderr(File::create(desktop.home().join("stderr"))?))?;
-        let app = App { process, desktop, program: command.get_program().into() };
-        wait_until("the monitor runs", || Ok(app.run(&["resume"]).is_ok()))?;
+        let app = App {
+            process,
+            desktop,
+            stage: RealStage::new(&desktop.home()),
+            program: command.get_program().into(),
+        };
+        wait_until("the monitor runs", || {
+            let report = String::from_utf8(desktop.command(&app.program).arg("doctor").output()?.stdout)?;
+            Ok(report.lines().any(|line| line.split_whitespace().eq(["ok", "monitor", "running"])))
+        })?;
         app.snapshot()?;
         Ok(app)
+    }
+
+    /// A new session in the middle of a turn.
+    pub fn working(&mut self, provider: &str, project: &str, prompt: &str) -> Result<Agent> {
+        let provider = provider.parse().map_err(anyhow::Error::msg)?;
+        let mut agent = Agent::new(provider, project, Traits::default(), Timestamp::now());
+        agent.does(&mut self.stage, Action::Prompts, prompt)?;
+        let is_listed =
+            || Ok(self.snapshot()?.sessions.iter().any(|session| session.id.as_str() == agent.id));
+        wait_until("the session is listed", is_listed)?;
+        Ok(agent)
+    }
+
+    /// A new session that has just finished a turn.
+    pub fn finished(&mut self, provider: &str, project: &str) -> Result<Agent> {
+        let mut agent = self.working(provider, project, "Fix the login form")?;
+        self.play(&mut agent, Action::Completes)?;
+        Ok(agent)
+    }
+
+    pub fn play(&mut self, agent: &mut Agent, action: Action) -> Result<()> {
+        agent.does(&mut self.stage, action, "Go on")
+    }
+
+    /// Waits until the sessions of exactly these projects wait for the user, in this order.
+    pub fn expect_waiting(&self, projects: &[&str]) -> Result<()> {
+        wait_until(&format!("{projects:?} are waiting"), || {
+            let snapshot = self.snapshot()?;
+            Ok(snapshot
+                .waiting()
+                .filter_map(|session| session.project.as_deref())
+                .eq(projects.iter().copied()))
+        })
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
@@ -69,8 +113,7 @@ impl<'a> App<'a> {
 
     /// Picks the first entry whose label contains `text`, as the panel does on a click.
     pub fn choose(&self, text: &str) -> Result<()> {
-        // A person needs this long to aim, and a quicker click is ignored.
-        std::thread::sleep(std::time::Duration::from_millis(600));
+        super::aim();
         let entry = self.menu()?.into_iter().find(|(_, label)| label.contains(text));
         let id = format!("int32:{}", entry.with_context(|| format!("the menu has no `{text}`"))?.0);
         self.call_menu("Event", &[&id, "string:clicked", "variant:int32:0", "uint32:0"]).map(drop)

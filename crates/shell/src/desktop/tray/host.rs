@@ -4,13 +4,15 @@ use anyhow::Result;
 
 use super::Model;
 use super::native::Native;
+use crate::desktop::event::Events;
 
 /// The way to the tray's thread.
-pub struct Host(Box<dyn Fn(Model) + Send>);
+pub struct Host(Box<dyn Fn((Model, Events)) + Send>);
 
 impl Host {
-    pub fn show(&self, model: Model) {
-        self.0(model);
+    /// What the user does with it comes back through `events`.
+    pub(in crate::desktop) fn show(&self, model: Model, events: &Events) {
+        self.0((model, events.clone()));
     }
 }
 
@@ -21,11 +23,12 @@ pub fn host(core: impl FnOnce(Host) -> Result<()> + Send + 'static) -> Result<()
     // It is not waited for: the icon goes when the process does.
     std::thread::Builder::new().name("tray".into()).spawn(move || {
         let mut tray = Native::default();
-        while let Ok(model) = queue.recv() {
-            tray.show(queue.try_iter().last().unwrap_or(model));
+        while let Ok(order) = queue.recv() {
+            let (model, events) = queue.try_iter().last().unwrap_or(order);
+            tray.show(model, &events);
         }
     })?;
-    core(Host(Box::new(move |model| drop(models.send(model)))))
+    core(Host(Box::new(move |order| drop(models.send(order)))))
 }
 
 #[cfg(any(windows, target_os = "macos"))]
@@ -42,10 +45,10 @@ mod event_loop {
     use winit::event_loop::{ActiveEventLoop, EventLoop};
     use winit::window::WindowId;
 
-    use super::{Host, Model, Native, Result};
+    use super::{Events, Host, Model, Native, Result};
 
     enum Order {
-        Show(Model),
+        Show(Model, Events),
         Exit,
     }
 
@@ -63,7 +66,7 @@ mod event_loop {
         // Otherwise every movement of the mouse, anywhere, wakes the loop.
         event_loop.listen_device_events(winit::event_loop::DeviceEvents::Never);
         let (models, exit) = (event_loop.create_proxy(), event_loop.create_proxy());
-        let host = Host(Box::new(move |model| drop(models.send_event(Order::Show(model)))));
+        let host = Host(Box::new(move |(model, events)| drop(models.send_event(Order::Show(model, events)))));
         let core = thread::Builder::new().name("core".into()).spawn(move || {
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| core(host)));
             let _ = exit.send_event(Order::Exit);
@@ -76,7 +79,7 @@ mod event_loop {
     impl ApplicationHandler<Order> for Native {
         fn user_event(&mut self, event_loop: &ActiveEventLoop, order: Order) {
             match order {
-                Order::Show(model) => self.show(model),
+                Order::Show(model, events) => self.show(model, &events),
                 Order::Exit => {
                     // Windows keeps a dead icon in the taskbar unless it is removed.
                     *self = Native::Unavailable;

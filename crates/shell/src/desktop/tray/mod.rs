@@ -5,6 +5,8 @@ mod host;
 mod menu;
 mod native;
 mod rows;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod visits;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +17,6 @@ use tokio::time::Instant;
 
 pub use self::host::{Host, host};
 use self::menu::Entry;
-pub use self::native::listen;
 use super::action::{Action, Thread};
 use super::icon::Face;
 use crate::pipeline::View;
@@ -28,7 +29,8 @@ pub struct Tray {
     open_until: Option<Instant>,
     /// A click before then was aimed at what the menu showed before its rows moved.
     settled_at: Option<Instant>,
-    /// A clicked check mark flips by itself, so it must be set again even if nothing has changed.
+    /// The menu has just been opened or clicked. Rows held since an earlier visit catch up then, and a
+    /// check mark that has flipped by itself is set again.
     is_touched: bool,
 }
 
@@ -49,7 +51,7 @@ pub enum Gesture {
     Chose(usize),
 }
 
-/// No system says when the menu closes without a choice, so it is taken to be open for this long.
+/// Nothing says when the menu closes without a choice, so it is taken to be open for this long.
 const MENU_VISIT: Duration = Duration::from_secs(15);
 const REACTION_TIME: Duration = Duration::from_millis(400);
 
@@ -58,7 +60,8 @@ impl Tray {
     pub fn update(&mut self, view: &View, at_login: bool, now: Instant) -> Option<Model> {
         let sessions = &view.snapshot.sessions;
         self.open_until = self.open_until.filter(|&until| now < until);
-        let arrange = if self.open_until.is_some() { rows::refresh } else { rows::arrange };
+        let is_touched = std::mem::take(&mut self.is_touched);
+        let arrange = if self.open_until.is_some() && !is_touched { rows::refresh } else { rows::arrange };
         let rows = arrange(&self.rows, sessions);
         if !rows.iter().map(|row| Thread::of(row)).eq(self.rows.iter().map(|row| Thread::of(row))) {
             self.settled_at = Some(now + REACTION_TIME);
@@ -72,7 +75,7 @@ impl Tray {
             tooltip: menu::tooltip(&view.snapshot),
             entries: menu::entries(&self.rows, unlisted, view, at_login, Timestamp::now()),
         };
-        let is_due = std::mem::take(&mut self.is_touched) || self.shown.as_ref() != Some(&model);
+        let is_due = is_touched || self.shown.as_ref() != Some(&model);
         is_due.then(|| self.shown.insert(model).clone())
     }
 
@@ -81,7 +84,7 @@ impl Tray {
             Gesture::Click => Some(Action::ShowList),
             Gesture::MiddleClick => Some(Action::OpenMostUrgent),
             Gesture::MenuOpened => {
-                self.open_until = Some(now + MENU_VISIT);
+                (self.open_until, self.is_touched) = (Some(now + MENU_VISIT), true);
                 None
             }
             Gesture::Chose(place) => {

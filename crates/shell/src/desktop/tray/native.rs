@@ -9,6 +9,7 @@ use tray_icon::{Icon, MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, 
 
 use super::menu::Entry;
 use super::{Gesture, Model};
+use crate::desktop::event::{Event, Events};
 use crate::desktop::icon::{self, Face};
 use crate::desktop::system;
 
@@ -39,9 +40,19 @@ pub struct Shown {
     model: Model,
 }
 
-/// Tells `hear` what the user does with the icon and its menu, from any thread.
-pub fn listen(hear: impl Fn(Gesture) + Clone + Send + Sync + 'static) {
+/// Reports what the user does with the icon and its menu, from any thread.
+fn listen(events: &Events) {
+    let events = events.clone();
+    let hear = move |gesture| events.send(Event::Tray(gesture));
     let hear_choice = hear.clone();
+    #[cfg(all(unix, not(target_os = "macos")))]
+    std::thread::spawn({
+        let hear = hear.clone();
+        move || {
+            super::visits::watch(hear)
+                .map_err(|error| warn!(target: "desktop", "rows may move in the open menu: {error}"))
+        }
+    });
     MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
         if let Ok(place) = event.id.0.parse() {
             hear_choice(Gesture::Chose(place));
@@ -60,13 +71,15 @@ pub fn listen(hear: impl Fn(Gesture) + Clone + Send + Sync + 'static) {
 }
 
 impl Native {
-    pub fn show(&mut self, model: Model) {
+    pub fn show(&mut self, model: Model, events: &Events) {
         let shown = match self {
             Native::Shown(shown) => shown.update(model),
             Native::Unavailable => Ok(()),
             Native::NotYet => {
                 *self = Native::Unavailable;
-                Shown::new(model).map(|shown| *self = Native::Shown(Box::new(shown)))
+                Shown::new(model)
+                    .map(|shown| *self = Native::Shown(Box::new(shown)))
+                    .inspect(|()| listen(events))
             }
         };
         if let Err(error) = shown {

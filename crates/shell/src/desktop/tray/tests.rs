@@ -49,8 +49,18 @@ fn an_open_menu_changes_its_text_but_not_its_rows() {
     let (mut tray, now) = (Tray::default(), Instant::now());
     rows_after(&mut tray, "abc", now);
     tray.interpret(Gesture::MenuOpened, now);
+    rows_after(&mut tray, "abc", now);
     assert_eq!(rows_after(&mut tray, "Cda", now), "abC");
     assert_eq!(rows_after(&mut tray, "Cda", now + MENU_VISIT), "Cda");
+}
+
+#[test]
+fn a_menu_that_opens_again_is_up_to_date() {
+    let (mut tray, now) = (Tray::default(), Instant::now());
+    for sessions in ["abc", "Cda"] {
+        tray.interpret(Gesture::MenuOpened, now);
+        assert_eq!(rows_after(&mut tray, sessions, now), sessions);
+    }
 }
 
 #[test]

@@ -1,0 +1,49 @@
+//! What a person at the desktop sees and clicks.
+
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::desktop::{Desktop, wait_until};
+
+pub const PANEL: &str = "yourturn alert";
+pub const LIST: &str = "yourturn sessions";
+
+/// The middles of the panel's buttons.
+pub const DISMISS: (i32, i32) = (172, 105);
+pub const SNOOZE: (i32, i32) = (256, 105);
+
+impl Desktop {
+    /// The id of the visible window with this title.
+    pub fn window(&self, title: &str) -> Option<String> {
+        self.run(&["xdotool", "search", "--onlyvisible", "--name", &format!("^{title}$")]).ok()
+    }
+
+    pub fn banners(&self) -> Result<usize> {
+        let count = |kind| anyhow::Ok(self.run(&["dunstctl", "count", kind])?.parse::<usize>()?);
+        Ok(count("displayed")? + count("waiting")?)
+    }
+
+    /// Waits until the screen has exactly these pop-ups.
+    pub fn expect(&self, panel: bool, banners: usize) -> Result<()> {
+        wait_until(&format!("panel is {panel} and there are {banners} banners"), || {
+            Ok(self.window(PANEL).is_some() == panel && self.banners().unwrap_or(0) == banners)
+        })
+    }
+
+    /// Leaves a screenshot in `e2e` beside this program, for a person to look at.
+    pub fn keep_picture(&self, name: &str) -> Result<()> {
+        let folder = env::current_exe()?.with_file_name("e2e");
+        fs::create_dir_all(&folder)?;
+        super::aim();
+        self.screenshot(&folder.join(format!("{name}.png")))
+    }
+
+    pub fn press(&self, (x, y): (i32, i32)) -> Result<()> {
+        super::aim();
+        let panel = self.window(PANEL).context("there is no panel")?;
+        let (x, y) = (x.to_string(), y.to_string());
+        self.run(&["xdotool", "mousemove", "--window", &panel, &x, &y, "sleep", "0.1", "click", "1"])
+            .map(drop)
+    }
+}
