@@ -35,6 +35,7 @@ struct Outcome {
     /// Empty if all went as expected.
     faults: Vec<String>,
     /// How many messages the actors took.
+    #[cfg_attr(not(test), expect(dead_code))]
     messages: usize,
 }
 

@@ -117,10 +117,8 @@ impl Supervisor {
     }
 
     async fn start(&self, part: &Part, child: &mut Child, myself: &ActorRef<Order>) -> Outcome {
-        child.running = Some((
-            stages::spawn(part.clone(), child.crashes > 0, &self.0, myself).await?,
-            self.0.now().steady,
-        ));
+        child.running =
+            Some((stages::spawn(part.clone(), child.crashes, &self.0, myself).await?, self.0.now().steady));
         Ok(())
     }
 

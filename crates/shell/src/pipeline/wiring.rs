@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use adapters::{Places, Provider};
+use adapters::{Parser, Places, Provider};
 use aggregator::{Board, Host};
 use notifier::{Notice, Queue};
 use tokio::sync::{broadcast, watch};
@@ -63,6 +63,7 @@ pub(super) struct Wiring {
     pub(super) notices: broadcast::Sender<Notice>,
 
     // Each is used by one actor alone. It is kept here so that a crash repeats and loses no alert.
+    pub(super) kept_parsers: BTreeMap<Provider, Mutex<Option<Parser>>>,
     pub(super) board: Mutex<Board>,
     pub(super) queue: Mutex<(Queue, Store)>,
     problems: Mutex<BTreeMap<Topic, String>>,
@@ -74,13 +75,14 @@ impl Wiring {
             mode,
             rim,
             clock: Clock::start(),
-            watchers: Provider::ALL.iter().map(|&provider| (provider, Address::default())).collect(),
-            parsers: Provider::ALL.iter().map(|&provider| (provider, Address::default())).collect(),
+            watchers: for_each_provider(),
+            parsers: for_each_provider(),
             remotes: Mutex::default(),
             aggregator: Address::default(),
             reminders: Address::default(),
             view: watch::Sender::new(View { settings: Arc::new(settings), ..View::default() }),
             notices: broadcast::Sender::new(NOTICE_BACKLOG),
+            kept_parsers: for_each_provider(),
             board: Mutex::default(),
             queue: Mutex::new((Queue::default(), Store::new(folders.state_file()))),
             problems: Mutex::default(),
@@ -128,4 +130,8 @@ impl Wiring {
     pub(super) fn is_down(&self, part: Part) -> bool {
         lock(&self.problems).contains_key(&Topic::Down(part))
     }
+}
+
+fn for_each_provider<T: Default>() -> BTreeMap<Provider, T> {
+    Provider::ALL.iter().map(|&provider| (provider, T::default())).collect()
 }

@@ -27,7 +27,7 @@ use super::wiring::Wiring;
 
 pub(super) async fn spawn(
     part: Part,
-    is_restart: bool,
+    crashes: u32,
     wiring: &Arc<Wiring>,
     supervisor: &ActorRef<Order>,
 ) -> Result<ActorCell, SpawnErr> {
@@ -38,7 +38,7 @@ pub(super) async fn spawn(
             actor::spawn(part, &wiring.aggregator, wiring, parent, AggregatorStage::start).await
         }
         Part::Parser(provider) => {
-            let start = move |wiring| ParserStage::start(wiring, provider, is_restart);
+            let start = move |wiring| ParserStage::start(wiring, provider, crashes);
             actor::spawn(part, &wiring.parsers[&provider], wiring, parent, start).await
         }
         Part::Watcher(provider) => {

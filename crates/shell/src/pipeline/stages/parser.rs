@@ -6,7 +6,7 @@ use adapters::{Parser, Pid, Provider, Report};
 use watcher::{Changes, Interest, Now, Steady};
 
 use super::{ToAggregator, ToWatcher};
-use crate::pipeline::actor::{Stage, Task};
+use crate::pipeline::actor::{Stage, Task, lock};
 use crate::pipeline::wiring::Wiring;
 
 pub(crate) enum ToParser {
@@ -18,31 +18,47 @@ pub(crate) enum ToParser {
 pub(super) struct ParserStage {
     wiring: Arc<Wiring>,
     provider: Provider,
-    parser: Parser,
     /// None until a complete scan has been read, since a partial report would retract alerts.
     sent: Option<Report>,
     interest: Option<Interest>,
     /// Each live agent, with the task that waits for its end. Those without one are polled.
     exits: BTreeMap<Pid, Option<Task>>,
     next_poll: Steady,
+    next_look: Option<Steady>,
 }
 
 impl ParserStage {
-    pub(super) fn start(wiring: Arc<Wiring>, provider: Provider, is_restart: bool) -> ParserStage {
-        let (horizon, now) = (wiring.settings().ageing.horizon(), wiring.now());
-        let parser = Parser::new(provider, &wiring.places(provider), horizon, wiring.rim.processes(), now);
-        if is_restart {
+    pub(super) fn start(wiring: Arc<Wiring>, provider: Provider, crashes: u32) -> ParserStage {
+        // What the parser has seen come and go is worth keeping, unless it is what causes the crashes.
+        if crashes != 1 {
+            *lock(&wiring.kept_parsers[&provider]) = None;
+        }
+        if crashes > 0 {
             wiring.watchers[&provider].send(ToWatcher::StartOver);
         }
-        let (exits, next_poll) = (BTreeMap::new(), now.steady);
-        ParserStage { wiring, provider, parser, sent: None, interest: None, exits, next_poll }
+        ParserStage {
+            wiring,
+            provider,
+            sent: None,
+            interest: None,
+            exits: BTreeMap::new(),
+            next_poll: Steady::START,
+            next_look: None,
+        }
     }
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) {
         if check_processes {
             self.next_poll = now.steady + self.wiring.settings().watch.poll_gap();
         }
-        let report = self.parser.update(changed, check_processes, now);
+        let wiring = self.wiring.clone();
+        let mut kept = lock(&wiring.kept_parsers[&self.provider]);
+        let parser = kept.get_or_insert_with(|| {
+            let horizon = wiring.settings().ageing.horizon();
+            Parser::new(self.provider, &wiring.places(self.provider), horizon, wiring.rim.processes(), now)
+        });
+        let report = parser.update(changed, check_processes, now);
+        self.next_look = parser.deadline();
         if self.sent.as_ref() != Some(&report) {
             if self.sent.as_ref().is_none_or(|sent| {
                 (sent.evidence.len(), &sent.tally) != (report.evidence.len(), &report.tally)
@@ -59,7 +75,7 @@ impl ParserStage {
             }
             self.sent = Some(report);
         }
-        let interest = self.parser.interest();
+        let interest = parser.interest();
         if self.wiring.mode.runs_on() && self.interest.as_ref() != Some(&interest) {
             self.wiring.watchers[&self.provider].send(ToWatcher::Follow(interest.clone()));
             self.interest = Some(interest);
@@ -109,9 +125,9 @@ impl Stage for ParserStage {
 
     fn advance(&mut self, now: Now) -> Option<Steady> {
         let is_due = |deadline: Option<Steady>| deadline.is_some_and(|deadline| deadline <= now.steady);
-        if is_due(self.poll_deadline()) || is_due(self.parser.deadline()) {
+        if is_due(self.poll_deadline()) || is_due(self.next_look) {
             self.update(&BTreeSet::new(), is_due(self.poll_deadline()), now);
         }
-        self.parser.deadline().into_iter().chain(self.poll_deadline()).min()
+        self.next_look.into_iter().chain(self.poll_deadline()).min()
     }
 }
