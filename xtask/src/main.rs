@@ -1,6 +1,8 @@
 //! Development commands: `cargo xtask --help`.
 
 mod agents;
+#[cfg(target_os = "linux")]
+mod bench;
 mod desktop;
 mod dist;
 mod e2e;
@@ -24,6 +26,9 @@ enum Task {
     E2e(e2e::Arguments),
     /// Take the pictures in docs/images
     Screenshots,
+    /// Measure the release build, and print a table of its targets
+    #[cfg(target_os = "linux")]
+    Bench(bench::Arguments),
 }
 
 fn main() -> Result<()> {
@@ -33,5 +38,7 @@ fn main() -> Result<()> {
         Task::Dist(options) => dist::run(options),
         Task::E2e(arguments) => e2e::run(arguments),
         Task::Screenshots => screenshots::run(),
+        #[cfg(target_os = "linux")]
+        Task::Bench(arguments) => bench::run(arguments),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The registry says whether a session is busy, waiting or at its prompt. The transcript says why.
 
+mod about;
 mod desktop;
 mod records;
 mod registry;
@@ -20,7 +21,7 @@ use crate::details::{Client, Reason};
 use crate::evidence::{Evidence, Report, Role, Status};
 use crate::ids::SessionId;
 use crate::owner::{Owner, Sighting};
-use crate::parser::{Adapter, World, file_name, is_at_least};
+use crate::parser::{Adapter, World, file_name};
 use crate::provider::{Provider, Registration};
 use crate::transcript::Transcripts;
 
@@ -84,7 +85,7 @@ impl Adapter for Claude {
                 None if transcript.owner != Owner::Unknown => Sighting::NoMarker { is_expected: true },
                 None => {
                     let would_register =
-                        records.role == Role::Conversation && records.is_terminal_since([2, 1, 90]);
+                        records.role == Role::Conversation && records.about.is_terminal_since([2, 1, 90]);
                     Sighting::NoMarker { is_expected: would_register && self.sessions.is_dir() }
                 }
             };
@@ -167,7 +168,7 @@ impl Claude {
     fn join(&self, records: &Records, evidence: &mut Evidence) {
         let entry = self.registry.entry_of(&evidence.id).filter(|_| evidence.owner != Owner::Unknown);
         let entrypoint =
-            entry.and_then(|entry| entry.entrypoint.as_deref()).or(records.entrypoint.as_deref());
+            entry.and_then(|entry| entry.entrypoint.as_deref()).or(records.about.entrypoint.as_deref());
         let details = &mut evidence.details;
         (details.root, details.client) = (self.root.clone(), client_of(entrypoint));
         if let Some(entry) = entry {
@@ -183,11 +184,12 @@ impl Claude {
         }
         // A terminal can resume a conversation that the app began.
         let is_in_terminal = entry.is_some() && entrypoint == Some("cli");
-        let is_old_print_run =
-            records.starts_queued && is_at_least(details.version.as_deref(), [2, 1, 0]) == Some(false);
+
         if details.client_id.is_some() && !is_in_terminal {
             details.client = Client::Desktop;
-        } else if evidence.role == Role::Conversation && (is_automated(entrypoint) || is_old_print_run) {
+        } else if evidence.role == Role::Conversation
+            && (is_automated(entrypoint) || records.about.is_old_print_run())
+        {
             evidence.role = Role::Automation;
         }
         let asked = evidence.turn.asks.first();

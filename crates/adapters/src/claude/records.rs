@@ -2,12 +2,13 @@
 
 use jiff::Timestamp;
 
-use super::{client_of, reason_to_ask};
-use crate::details::{Context, Details, Reason, title_from};
+use super::about::About;
+use super::reason_to_ask;
+use crate::details::{Reason, title_from};
 use crate::evidence::{Evidence, Role};
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Footing, Format, Object, Unknown};
-use crate::parser::is_at_least;
+
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -27,17 +28,17 @@ pub(super) struct Records {
     pub(super) id: SessionId,
     pub(super) role: Role,
     turn: Turn,
-    details: Details,
-    pub(super) entrypoint: Option<String>,
-    custom_title: Option<String>,
-    generated_title: Option<String>,
-    first_prompt: Option<String>,
+    pub(super) about: About,
     /// The background agents launched since the user's last prompt that have not reported back.
     background: Vec<String>,
     /// The last call wrote a plan file, so the next permission asked for is to go ahead with it.
     pub(super) has_drafted_plan: bool,
-    /// Before entrypoints were recorded, this was the only sign of a `-p` run.
-    pub(super) starts_queued: bool,
+
+    /// The id of the last message that ended a turn.
+    last_answer: Option<String>,
+    /// The model has said nothing since the prompt.
+    is_unanswered: bool,
+    /// These two tell whether the records read reach back far enough.
     has_prompt: bool,
     has_title: bool,
 }
@@ -47,22 +48,22 @@ impl Records {
         Records { id, role, ..Records::default() }
     }
 
-    pub(super) fn is_terminal_since(&self, version: [u32; 3]) -> bool {
-        self.entrypoint.as_deref() == Some("cli")
-            && is_at_least(self.details.version.as_deref(), version) == Some(true)
-    }
-
     fn user(&mut self, record: &Object) -> Vec<Event> {
         let message = record.object("message");
         let blocks = message.objects("content");
         let results = blocks.iter().filter(|block| block.word("type") == "tool_result");
         let mut events: Vec<Event> =
             results.filter_map(|block| block.mark("tool_use_id")).map(Event::Returned).collect();
-        let block_text = blocks.iter().find_map(|block| block.text("text"));
+        // Editors put what they add before the user's own words.
+        let text = blocks
+            .iter()
+            .rev()
+            .find_map(|block| block.text("text"))
+            .or_else(|| message.text("content"))
+            .unwrap_or_default();
         // What the user typed is a prompt, whichever marker it quotes.
         let is_typed = record.object("origin").word("kind") == "human" || record.has("promptSource");
-        let is_interruption =
-            !is_typed && block_text.as_deref().is_some_and(|text| INTERRUPTIONS.contains(&text));
+        let is_interruption = !is_typed && INTERRUPTIONS.contains(&&*text);
         if !events.is_empty() || is_interruption {
             let result = record.object("toolUseResult");
             if result.word("status") == "async_launched" {
@@ -71,7 +72,7 @@ impl Records {
             events.extend(is_interruption.then_some(Event::Dropped));
             return events;
         }
-        let text = block_text.or_else(|| message.text("content")).unwrap_or_default();
+
         let is_meta = record.is_true("isMeta") || record.is_true("isCompactSummary");
         let event = if self.note_report(&text) {
             Some(Event::Prompted)
@@ -80,7 +81,9 @@ impl Records {
         } else if !is_typed && LOCAL_COMMANDS.iter().any(|tag| text.starts_with(tag)) {
             Some(Event::UserActed)
         } else {
-            self.note_prompt(&text);
+            self.about.note_prompt(&text);
+            (self.has_prompt, self.has_drafted_plan) = (true, false);
+            self.background.clear();
             Some(Event::Prompted)
         };
         Vec::from_iter(event)
@@ -94,7 +97,7 @@ impl Records {
         if message.word("model") == "<synthetic>" {
             return Vec::new();
         }
-        self.note_usage(&message.object("usage"));
+        self.about.note_usage(&message.object("usage"));
         let blocks = message.objects("content");
         let mut events = vec![Event::Continued];
         for block in blocks.iter().filter(|block| block.word("type") == "tool_use") {
@@ -111,13 +114,15 @@ impl Records {
         match message.text("stop_reason").as_deref() {
             // Newer terminals confirm the end, after Stop hooks have had the chance to resume the turn.
             Some("end_turn" | "stop_sequence" | "stop" | "refusal")
-                if self.is_terminal_since([2, 1, 122]) =>
+                if self.about.is_terminal_since([2, 1, 122]) =>
             {
                 vec![Event::Answered(mark)]
             }
             Some("end_turn" | "stop_sequence" | "stop" | "refusal") => {
                 // A later block of an answer that has ended the turn already is not a new turn.
-                let is_continued = matches!(self.turn.phase, Phase::Completed(_));
+                let earlier = std::mem::replace(&mut self.last_answer, message.string("id"));
+                let is_continued =
+                    matches!(self.turn.phase, Phase::Completed(_)) && earlier == self.last_answer;
                 if is_continued { Vec::new() } else { vec![Event::Answered(mark.clone()), self.ending(mark)] }
             }
             None if self.turn.calls.is_empty() => vec![Event::Answered(mark)],
@@ -127,6 +132,8 @@ impl Records {
 
     fn system(&mut self, record: &Object, mark: Mark) -> Result<Vec<Event>, Unknown> {
         let event = match &*record.word("subtype") {
+            // That of the turn before can land behind a queued prompt.
+            "turn_duration" if self.is_unanswered => None,
             "turn_duration" => {
                 let is_pending = |count| record.get::<u64>(count).is_some_and(|count| count > 0);
                 let is_delegated =
@@ -135,8 +142,8 @@ impl Records {
             }
             "stop_hook_summary" => {
                 let may_block = record.get::<[u8; 0]>("hookErrors").is_none() && record.has("hookErrors");
-                let is_confirmed_later = self.is_terminal_since([2, 1, 122]);
-                let ends = matches!(self.turn.phase, Phase::Answered(_)) && !may_block && !is_confirmed_later;
+
+                let ends = matches!(self.turn.phase, Phase::Answered(_)) && !may_block;
                 ends.then(|| self.ending(mark))
             }
             "compact_boundary" if record.object("compactMetadata").word("trigger") == "manual" => {
@@ -170,35 +177,6 @@ impl Records {
         self.background.retain(|agent| !is_report || !text.contains(&format!("<task-id>{agent}</task-id>")));
         is_report
     }
-
-    fn note_prompt(&mut self, text: &str) {
-        (self.has_prompt, self.has_drafted_plan) = (true, false);
-        self.background.clear();
-        if self.first_prompt.is_none() {
-            let command = text.split_once("<command-name>").and_then(|(_, rest)| rest.split_once('<'));
-            let command = command.filter(|_| text.starts_with("<command-")).map(|(name, _)| name);
-            self.first_prompt = title_from(command.unwrap_or(text));
-        }
-    }
-
-    fn note_usage(&mut self, usage: &Object) {
-        let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-        let tokens = counts.iter().filter_map(|count| usage.get::<u64>(count)).fold(0, u64::saturating_add);
-        if tokens > 0 {
-            self.details.context = Some(Context { tokens, window: None });
-        }
-    }
-
-    fn note_surroundings(&mut self, record: &Object) {
-        // The first folder is the project. Later ones follow the agent's `cd`.
-        self.details.cwd = self.details.cwd.take().or_else(|| record.string("cwd"));
-        self.details.branch = record.string("gitBranch").or(self.details.branch.take());
-        self.details.version = record.string("version").or(self.details.version.take());
-        self.entrypoint = record.string("entrypoint").or(self.entrypoint.take());
-        if let Role::Subagent { parent: parent @ None } = &mut self.role {
-            *parent = record.text("sessionId").map(SessionId::new);
-        }
-    }
 }
 
 impl Format for Records {
@@ -207,7 +185,10 @@ impl Format for Records {
         let at = record.time("timestamp").unwrap_or(written);
         let mark = || record.mark("uuid").unwrap_or_else(|| Mark::new(at.to_string()));
         if matches!(&*kind, "user" | "assistant" | "system") {
-            self.note_surroundings(record);
+            self.about.note_surroundings(record);
+        }
+        if let Role::Subagent { parent: parent @ None } = &mut self.role {
+            *parent = record.get("sessionId");
         }
         let is_from_child = record.is_true("isSidechain") && !matches!(self.role, Role::Subagent { .. });
         let events = match &*kind {
@@ -223,20 +204,21 @@ impl Format for Records {
             "api-request" | "progress" => Vec::new(),
             "queue-operation" => {
                 self.note_report(&record.word("content"));
-                self.starts_queued |= self.details.version.is_none();
+                self.about.note_queueing();
                 Vec::new()
             }
             "custom-title" => {
-                (self.custom_title, self.has_title) = (title_from(&record.word("customTitle")), true);
+                (self.about.custom_title, self.has_title) = (title_from(&record.word("customTitle")), true);
                 Vec::new()
             }
             "ai-title" => {
-                (self.generated_title, self.has_title) = (title_from(&record.word("aiTitle")), true);
+                (self.about.generated_title, self.has_title) = (title_from(&record.word("aiTitle")), true);
                 Vec::new()
             }
             kind if kind == "summary" || BOOKKEEPING.contains(&kind) => Vec::new(),
             kind => return Err(Unknown(kind.to_owned())),
         };
+        self.is_unanswered = events.contains(&Event::Prompted) || self.is_unanswered && kind != "assistant";
         events.into_iter().for_each(|event| self.turn.apply(event, at));
         Ok(())
     }
@@ -246,7 +228,7 @@ impl Format for Records {
     }
 
     fn skip_ahead(&mut self) {
-        (self.turn, self.has_prompt, self.has_title) = (Turn::default(), false, false);
+        (self.turn, self.is_unanswered, self.has_prompt, self.has_title) = Default::default();
     }
 
     fn footing(&self) -> Footing {
@@ -267,13 +249,13 @@ impl Conversation for Records {
 
     fn evidence(&self) -> Evidence {
         let title =
-            self.custom_title.as_ref().or(self.generated_title.as_ref()).or(self.first_prompt.as_ref());
+            self.custom_title.as_ref().or(self.about.generated_title.as_ref()).or(self.first_prompt.as_ref());
         let client = client_of(self.entrypoint.as_deref());
         Evidence {
             id: self.id.clone(),
             role: self.role.clone(),
             turn: self.turn.clone(),
-            details: Details { title: title.cloned(), client, ..self.details.clone() },
+            details: self.about.details(),
             ..Evidence::default()
         }
     }

@@ -4,6 +4,7 @@
 
 mod approvals;
 mod identity;
+mod limits;
 mod locks;
 mod rollout;
 mod script;

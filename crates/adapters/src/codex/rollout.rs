@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::approvals::{Policy, Request};
 use super::identity;
-use crate::details::{Context, Details, RateLimit, Reason, title_from};
+use super::limits::{note_usage, reason_to_fail};
+use crate::details::{Details, Reason, title_from};
 use crate::evidence::{Evidence, Role};
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Footing, Format, Object, Unknown};
@@ -106,7 +107,7 @@ impl Rollout {
                 self.stirred_if_open()
             }
             "token_count" => {
-                self.note_usage(event);
+                note_usage(&mut self.details, event);
                 None
             }
             "thread_settings_applied" => {
@@ -192,25 +193,6 @@ impl Rollout {
             request.finish_step(at);
         }
     }
-
-    fn note_usage(&mut self, count: &Object) {
-        let (info, limits) = (count.object("info"), count.object("rate_limits"));
-        if let Some(tokens) = info.object("last_token_usage").get("total_tokens") {
-            self.details.context = Some(Context { tokens, window: info.get("model_context_window") });
-        }
-        let limit = |window: Object| {
-            Some(RateLimit {
-                used_percent: window.get("used_percent")?,
-                window_minutes: window.get("window_minutes"),
-                resets_at: window.get("resets_at").and_then(|seconds| Timestamp::from_second(seconds).ok()),
-            })
-        };
-        let windows: Vec<_> =
-            ["primary", "secondary"].iter().filter_map(|name| limit(limits.object(name))).collect();
-        if !windows.is_empty() {
-            self.details.rate_limits = windows;
-        }
-    }
 }
 
 impl Format for Rollout {
@@ -274,18 +256,5 @@ fn other(family: &str, kind: &str) -> Result<Option<Event>, Unknown> {
         _ if ACTIVITY.contains(&kind) => Ok(Some(Event::Stirred)),
         _ if BOOKKEEPING.contains(&kind) => Ok(None),
         _ => Err(Unknown(format!("{family}/{kind}"))),
-    }
-}
-
-/// `codex_error_info` is a word, or an object whose one value has the HTTP status.
-fn reason_to_fail(error: &Object) -> Reason {
-    let info = error.get::<serde_json::Value>("codex_error_info").unwrap_or_default();
-    let status =
-        info.as_object().and_then(|info| info.values().find_map(|inner| inner["http_status_code"].as_u64()));
-    match (info.as_str(), status) {
-        (Some("usage_limit_exceeded" | "rate_limit_exceeded"), _) | (_, Some(429)) => Reason::RateLimit,
-        (Some("unauthorized"), _) | (_, Some(401)) => Reason::SignIn,
-        (_, Some(402)) => Reason::Billing,
-        _ => Reason::Api,
     }
 }

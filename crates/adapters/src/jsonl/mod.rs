@@ -3,6 +3,8 @@
 mod follower;
 mod line;
 mod object;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata};

@@ -29,8 +29,9 @@ pub(super) async fn closed() -> io::Error {
     {
         use tokio::io::Interest;
         // SAFETY: Standard output stays open, and the same, for the life of the process.
-        if let Ok(output) =
-            unsafe { tokio::io::unix::AsyncFd::register_with_interest(io::stdout(), Interest::ERROR) }
+        let output =
+            unsafe { tokio::io::unix::AsyncFd::register_with_interest(io::stdout(), Interest::ERROR) };
+        if let Ok(output) = output
             && output.ready(Interest::ERROR).await.is_ok()
         {
             return io::ErrorKind::BrokenPipe.into();

@@ -1,0 +1,74 @@
+//! A root in a temporary folder, and a parser that is told of each change to it.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use adapters::process::System;
+use adapters::{Evidence, Parser, Places, Provider, Report};
+use jiff::Timestamp;
+use tempfile::TempDir;
+use watcher::{Now, Steady};
+
+/// The time of the clock and of every write, which records without a stamp take.
+const NOW: Now = Now { wall: Timestamp::constant(1_798_880_400, 0), steady: Steady::START };
+
+pub struct Home {
+    root: TempDir,
+    provider: Provider,
+    parser: Parser,
+}
+
+impl Home {
+    pub fn new(provider: Provider) -> Home {
+        let root = tempfile::tempdir().unwrap();
+        Home { parser: parser(provider, root.path()), provider, root }
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.root.path().join(file)
+    }
+
+    /// Appends without telling the parser.
+    pub fn append_unseen(&self, file: &str, bytes: &[u8]) {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        let mut file = File::options().create(true).append(true).open(self.path(file)).unwrap();
+        file.write_all(bytes).unwrap();
+        file.set_modified(NOW.wall.into()).unwrap();
+    }
+
+    pub fn append(&mut self, file: &str, bytes: &[u8]) -> Report {
+        self.append_unseen(file, bytes);
+        self.read(&[file])
+    }
+
+    /// Rewrites the file in place.
+    pub fn write(&mut self, file: &str, bytes: &[u8]) -> Report {
+        self.append_unseen(file, b"");
+        File::create(self.path(file)).unwrap();
+        self.append(file, bytes)
+    }
+
+    pub fn read(&mut self, files: &[&str]) -> Report {
+        let changed = files.iter().map(|file| self.path(file)).collect();
+        self.parser.update(&changed, true, NOW)
+    }
+
+    /// What a monitor that starts now makes of the file.
+    pub fn read_afresh(&self, file: &str) -> Report {
+        parser(self.provider, self.root.path()).update(&[self.path(file)].into(), true, NOW)
+    }
+}
+
+#[track_caller]
+pub fn only(report: Report) -> Evidence {
+    let [evidence] = report.evidence.try_into().expect("there is one session");
+    evidence
+}
+
+fn parser(provider: Provider, root: &Path) -> Parser {
+    let places = Places { roots: vec![root.into()], applications: vec![root.into()] };
+    Parser::new(provider, &places, Duration::from_hours(24 * 365), Arc::<System>::default(), NOW)
+}
