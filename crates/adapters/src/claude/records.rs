@@ -248,9 +248,6 @@ impl Conversation for Records {
     }
 
     fn evidence(&self) -> Evidence {
-        let title =
-            self.custom_title.as_ref().or(self.about.generated_title.as_ref()).or(self.first_prompt.as_ref());
-        let client = client_of(self.entrypoint.as_deref());
         Evidence {
             id: self.id.clone(),
             role: self.role.clone(),
