@@ -127,8 +127,8 @@ fn banner_alone(program: &Path) -> Result<()> {
 fn panel_fails(program: &Path) -> Result<()> {
     let desktop = Desktop::start()?;
     let mut command = desktop.command(program);
-    // As under Wayland with no Xwayland.
-    command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland-1");
+    // The panel's process starts, and finds no server.
+    command.env("DISPLAY", desktop.home().join("no-display"));
     let mut app = App::start_with(command, &desktop, "")?;
     app.finished("claude", "shop-api")?;
     desktop.expect(false, 1)

@@ -68,7 +68,8 @@ async fn run(
     asides: mpsc::Receiver<ToWindow>,
     heard: mpsc::UnboundedSender<FromWindow>,
 ) -> Result<()> {
-    ensure!(system::has_display(), "there is no display");
+    let has_display = if kind == Kind::Panel { system::allows_panel() } else { system::has_display() };
+    ensure!(has_display, "there is no display for it");
     let mut command = Command::from(console::background_command(own_program()?));
     command.arg("window").arg(kind.to_string()).kill_on_drop(true);
     let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
