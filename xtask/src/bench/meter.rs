@@ -1,0 +1,123 @@
+//! Time, CPU and memory of other processes.
+
+use std::fs;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::report::{Figure, Unit};
+use crate::desktop::Process;
+
+#[derive(Default)]
+pub struct Samples(pub Vec<Duration>);
+
+/// What it took to run a command to its end, many times.
+#[derive(Default)]
+pub struct Runs {
+    pub wall: Samples,
+    pub cpu: Samples,
+}
+
+/// Counts a process's CPU from the moment that it is made.
+pub struct Meter<'a> {
+    process: &'a Process,
+    since: Instant,
+    before: Duration,
+}
+
+impl Samples {
+    pub fn collect(count: usize, mut sample: impl FnMut() -> Result<Duration>) -> Result<Samples> {
+        Ok(Samples((0..count).map(|_| sample()).collect::<Result<_>>()?))
+    }
+
+    pub fn median(&self) -> Result<Figure> {
+        self.percentile(50)
+    }
+
+    /// By nearest rank.
+    pub fn percentile(&self, percent: usize) -> Result<Figure> {
+        let mut sorted = self.0.clone();
+        sorted.sort();
+        let rank = (sorted.len() * percent).div_ceil(100);
+        Ok((*sorted.get(rank.saturating_sub(1)).context("there are no samples")?).into())
+    }
+}
+
+impl Runs {
+    pub fn of(count: usize, command: &mut Command) -> Result<Runs> {
+        let mut runs = Runs::default();
+        (0..count).try_for_each(|_| runs.add(command))?;
+        Ok(runs)
+    }
+
+    pub fn add(&mut self, command: &mut Command) -> Result<()> {
+        let (before, began) = (cpu_of_ended_children(), Instant::now());
+        output(command)?;
+        self.wall.0.push(began.elapsed());
+        self.cpu.0.push(cpu_of_ended_children() - before);
+        Ok(())
+    }
+}
+
+impl<'a> Meter<'a> {
+    pub fn start(process: &'a Process) -> Result<Meter<'a>> {
+        Ok(Meter { process, since: Instant::now(), before: cpu(process)? })
+    }
+
+    /// As a share of one core.
+    pub fn share(&self) -> Result<Figure> {
+        let used = cpu(self.process)? - self.before;
+        Ok(Figure(100.0 * used.div_duration_f64(self.since.elapsed()), Unit::Percent))
+    }
+}
+
+/// What a command prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output =
+        command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let arguments: Vec<_> = command.get_args().collect();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{arguments:?} ended with {}: {}", output.status, complaint.trim());
+    Ok(output.stdout)
+}
+
+/// The resident set.
+pub fn memory(process: &Process) -> Result<Figure> {
+    let status = fs::read_to_string(format!("/proc/{}/status", process.id()))?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+    let kilobytes: f64 = kilobytes.context("the process has ended")?.trim().parse()?;
+    Ok(Figure(kilobytes / 1024.0, Unit::Megabytes))
+}
+
+/// To the nanosecond, over all of its threads, those that have ended too.
+pub fn cpu(process: &Process) -> Result<Duration> {
+    let (pid, mut clock, mut time) = (process.id().try_into()?, 0, libc::timespec::default());
+    // SAFETY: each call only writes to the variable that it is lent.
+    let is_read = unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
+    };
+    ensure!(is_read, "the process has ended");
+    Ok(Duration::new(time.tv_sec.try_into()?, time.tv_nsec.try_into()?))
+}
+
+fn cpu_of_ended_children() -> Duration {
+    let mut usage = libc::rusage::default();
+    // SAFETY: the call only writes to the variable that it is lent.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    duration(usage.ru_utime) + duration(usage.ru_stime)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentile_is_a_sample_at_its_rank() {
+        let samples = Samples((1..=200).rev().map(Duration::from_secs).collect());
+        let seconds = |percent| samples.percentile(percent).unwrap().0 / 1000.0;
+        assert_eq!([50, 99, 100].map(seconds), [100.0, 198.0, 200.0]);
+        assert!(Samples::default().median().is_err());
+    }
+}

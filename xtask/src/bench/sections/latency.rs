@@ -1,0 +1,58 @@
+//! From a completion on disk to the state on the stream, or on the peer's screen.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::bench::Bench;
+use crate::bench::home::Cast;
+use crate::bench::meter::Samples;
+use crate::bench::peer::Peer;
+use crate::bench::report::Report;
+use crate::bench::workload::{complete_after_quiet, complete_amid_writes};
+
+const QUIET_ROUNDS: usize = 4;
+const BUSY_SAMPLES: usize = 200;
+const BUSY_TURN: (Duration, Duration) = (Duration::from_millis(300), Duration::from_millis(300));
+const PEER_BUSY_SAMPLES: usize = 12;
+
+pub fn latency(bench: &Bench, report: &mut Report) -> Result<()> {
+    let mut live = bench.usual(Cast::SIX)?;
+    let mut top = bench.peer_for(&live)?.map(|peer| peer.top(&live)).transpose()?;
+    let mut monitor = bench.product.monitor(&live)?;
+
+    let (mut ours, mut theirs) = (Samples::default(), Samples::default());
+    let mut observers = vec![(&mut monitor.stream, &mut ours)];
+    let mut rest = Duration::ZERO;
+    if let Some(top) = &mut top {
+        top.screen.await_listed(live.projects())?;
+        observers.push((&mut top.screen, &mut theirs));
+        rest = Peer::TICK;
+    }
+    for _ in 0..QUIET_ROUNDS {
+        complete_after_quiet(&mut live, 0..Cast::SIX.count, rest, &mut observers)?;
+    }
+    ensure!(ours.0.len() == QUIET_ROUNDS * Cast::SIX.count, "yourturn did not show every turn");
+    report
+        .row("Completion to the stream, after quiet", ours.median()?)
+        .peer(theirs.median().ok())
+        .at_most(4.0);
+    let quiet_counts = (ours.0.len(), theirs.0.len());
+
+    let ours = complete_amid_writes(&mut live, &mut monitor.stream, BUSY_TURN, BUSY_SAMPLES)?;
+    // The peer needs turns that outlast its tick, and that end at any point of one.
+    let theirs = top.as_mut().map_or(Ok(Samples::default()), |top| {
+        complete_amid_writes(&mut live, &mut top.screen, (Peer::TICK, Peer::TICK), PEER_BUSY_SAMPLES)
+    })?;
+    report.row("The same, in the midst of writes", ours.median()?).peer(theirs.median().ok()).at_most(50.0);
+    report.row("The same, p99", ours.percentile(99)?).at_most(100.0);
+    report.note(format!(
+        "Completions timed, after quiet and amid writes: {} and {} for yourturn, {} and {} for abtop. \
+         One counts only if the program was showing the turn as running.",
+        quiet_counts.0,
+        ours.0.len(),
+        quiet_counts.1,
+        theirs.0.len(),
+    ));
+    Ok(())
+}
