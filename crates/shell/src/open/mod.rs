@@ -1,0 +1,44 @@
+//! Takes the user to a session: its pane, its app, or a new terminal.
+//!
+//! Planning reads [`facts::Facts`] and changes nothing. Only `system` touches the machine.
+//!
+//! Invariant: no jump is better than a wrong one, and ids and paths are only ever arguments.
+
+mod agents;
+mod facts;
+mod launch;
+mod plan;
+mod route;
+mod system;
+mod terminals;
+mod windows;
+
+use aggregator::Session;
+use anyhow::Result;
+
+pub use self::plan::{Outcome, Plan};
+use self::system::ThisMachine;
+use crate::folders::Folders;
+use crate::settings::Settings;
+
+/// Goes to `session` by the most specific path there is. Blocks for a few seconds at most, unless
+/// there is no desktop and the session takes over the caller's own terminal.
+pub fn thread(session: &Session, settings: &Settings, folders: &Folders) -> Result<Outcome> {
+    plan(session, settings, folders).carry_out(system::perform)
+}
+
+/// What [`thread`] would do.
+pub fn plan(session: &Session, settings: &Settings, folders: &Folders) -> Plan {
+    route::plan(session, settings, folders, &ThisMachine)
+}
+
+/// Whether the keyboard provably goes to the session's own pane. Unsure is false.
+pub fn user_is_at(session: &Session) -> bool {
+    route::user_is_at(session, &ThisMachine)
+}
+
+/// The one item, if there is exactly one.
+fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
+}
