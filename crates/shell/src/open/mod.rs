@@ -42,3 +42,6 @@ fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
     items.next().filter(|_| items.next().is_none())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,166 @@
+//! A machine as data, and the plan that it gives.
+
+mod routes;
+mod terminals;
+
+use std::path::{Path, PathBuf};
+
+use adapters::Pid;
+use aggregator::{Session, State};
+use jiff::Timestamp;
+
+use super::facts::{Facts, Os, Process, Window};
+use super::plan::Call;
+use super::route;
+use crate::folders::Folders;
+use crate::settings::Settings;
+
+const HOME: &str = "/home/dev";
+const FOLDER: &str = "/home/dev/shop";
+/// The process of the session that is opened.
+const AGENT: u32 = 100;
+
+#[derive(Clone)]
+struct World {
+    session: Session,
+    settings: Settings,
+    os: Os,
+    variables: Vec<(&'static str, &'static str)>,
+    has_terminal: bool,
+    processes: Vec<Process>,
+    /// A part of a question, and its answer. Later ones win.
+    answers: Vec<(&'static str, String)>,
+    files: Vec<(&'static str, &'static str)>,
+    windows: Vec<Window>,
+}
+
+impl World {
+    /// A Linux desktop, and a live session whose process is yet to be added.
+    fn of(provider: &str) -> World {
+        let id = adapters::SessionId::new("s1");
+        let session = Session {
+            title: Some("Fix the login".to_owned()),
+            cwd: Some(FOLDER.to_owned()),
+            root: Some(format!("{HOME}/.{provider}")),
+            pid: Some(Pid(AGENT)),
+            live: Some(true),
+            ..Session::new(provider.parse().unwrap(), id, State::YourTurn, Timestamp::UNIX_EPOCH)
+        };
+        World {
+            session,
+            settings: Settings::default(),
+            os: Os::Linux,
+            variables: vec![("DISPLAY", ":0")],
+            has_terminal: false,
+            processes: Vec::new(),
+            answers: Vec::new(),
+            files: Vec::new(),
+            windows: Vec::new(),
+        }
+    }
+
+    /// A chain of "pid program arguments", each the parent of the next and in a Unix session of its own.
+    /// Words such as `NAME=value` are variables.
+    fn running(mut self, chain: &[&str]) -> World {
+        let mut parent = None;
+        for line in chain {
+            let mut words = shlex::split(line).unwrap();
+            let pid = Pid(words.remove(0).parse().unwrap());
+            let variable = |word: &String| word.split_once('=').map(|(name, it)| (name.into(), it.into()));
+            self.processes.retain(|process| process.pid != pid);
+            self.processes.push(Process {
+                pid,
+                parent: parent.replace(pid),
+                leader: (self.os != Os::Windows).then_some(pid),
+                name: words[0].rsplit('/').next().unwrap().to_lowercase(),
+                program: words[0].clone(),
+                cwd: Some(FOLDER.into()),
+                variables: words.iter().filter_map(variable).collect(),
+                arguments: words,
+            });
+        }
+        self
+    }
+
+    fn answering(mut self, question: &'static str, answer: impl ToString) -> World {
+        self.answers.push((question, answer.to_string()));
+        self
+    }
+
+    /// The first window has the focus.
+    fn window(mut self, id: u64, owner: u32, title: &str) -> World {
+        let focused = self.windows.is_empty();
+        self.windows.push(Window { id, x11_id: Some(id), owner: Pid(owner), title: title.into(), focused });
+        self
+    }
+
+    fn but(&self, change: impl FnOnce(&mut World)) -> World {
+        let mut world = self.clone();
+        change(&mut world);
+        world
+    }
+
+    fn plan(&self) -> super::Plan {
+        route::plan(&self.session, &self.settings, &Folders::under(Path::new(HOME)), self)
+    }
+
+    /// Compares the plan, whatever the quoting of its words.
+    #[track_caller]
+    fn check(&self, expected: &[&str]) -> &World {
+        let plan = self.plan().to_string().replace(['\'', '"', '\\'], "");
+        assert_eq!(plan.lines().map(str::trim).collect::<Vec<_>>(), expected);
+        self
+    }
+
+    fn user_is_there(&self) -> bool {
+        route::user_is_at(&self.session, self)
+    }
+}
+
+impl Facts for World {
+    fn os(&self) -> Os {
+        self.os
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.iter().find(|(it, _)| *it == name).map(|(_, value)| (*value).to_owned())
+    }
+
+    fn has_terminal(&self) -> bool {
+        self.has_terminal
+    }
+
+    fn is_installed(&self, program: &str) -> bool {
+        matches!(program, "xterm" | "claude")
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.starts_with(FOLDER)
+    }
+
+    fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths = self.files.iter().map(|(name, _)| Path::new(HOME).join(name));
+        paths.filter(|path| path.parent() == Some(folder)).collect()
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        self.files.iter().find(|(name, _)| file.ends_with(name)).map(|(_, text)| (*text).to_owned())
+    }
+
+    fn process(&self, pid: Pid) -> Option<Process> {
+        self.processes.iter().find(|process| process.pid == pid).cloned()
+    }
+
+    fn running(&self, program: &str) -> Vec<Process> {
+        self.processes.iter().filter(|process| process.runs(program)).cloned().collect()
+    }
+
+    fn ask(&self, question: &Call) -> Option<String> {
+        let asked = question.to_string();
+        self.answers.iter().rfind(|(part, _)| asked.contains(part)).map(|(_, answer)| answer.clone())
+    }
+
+    fn native_windows(&self, _display: Option<&str>) -> Vec<Window> {
+        self.windows.clone()
+    }
+}

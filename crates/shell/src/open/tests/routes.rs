@@ -1,0 +1,164 @@
+use adapters::{Client, SessionId};
+use aggregator::Host;
+use anyhow::bail;
+
+use super::*;
+use crate::open::plan::Step;
+
+const RESUMED: &str = "Would resume it in a new terminal.";
+const IN_FOLDER: &str = "sh -c cd $1 && shift && exec $@ sh /home/dev/shop";
+const REGISTERED: (&str, &str) = (".claude/sessions/7.json", r#"{"pid":7,"sessionId":"s1"}"#);
+
+fn ended(provider: &str) -> World {
+    World::of(provider).but(|it| (it.session.pid, it.session.live) = (None, Some(false)))
+}
+
+fn remote() -> World {
+    let remote = "name = 'box'\ncommand = 'ssh'\nattach = ['kitty', 'ssh', 'box', 'open', '{id}']";
+    World::of("claude").but(|it| {
+        it.session.host = Some(Host::new("box"));
+        it.settings.remote = vec![toml_edit::de::from_str(remote).unwrap()];
+    })
+}
+
+fn desktop(provider: &str) -> World {
+    World::of(provider).but(|it| it.session.client = Client::Desktop)
+}
+
+#[test]
+fn an_ended_session_resumes_in_a_terminal() {
+    let claude = ended("claude");
+    claude.check(&[RESUMED, &format!("start xterm -e {IN_FOLDER} claude --resume s1")]);
+    claude.but(|it| it.session.root = Some("/work".into())).check(&[
+        RESUMED,
+        &format!("start xterm -e {IN_FOLDER} env CLAUDE_CONFIG_DIR=/work claude --resume s1"),
+    ]);
+    claude.but(|it| it.settings.commands.terminal = vec!["foot".into()]).check(&[
+        "Would resume it in a new foot window.",
+        &format!("start foot {IN_FOLDER} claude --resume s1"),
+    ]);
+    claude
+        .but(|it| it.os = Os::Mac)
+        .check(&[RESUMED, &format!("start osascript -e <script> {IN_FOLDER} claude --resume s1")]);
+    claude.but(|it| it.os = Os::Windows).check(&[
+        RESUMED,
+        "start NoDefaultCurrentDirectoryInExePath=1 cmd /C start claude --resume s1 (in /home/dev/shop)",
+    ]);
+    claude
+        .but(|it| (it.variables, it.has_terminal) = (vec![], true))
+        .check(&["Would resume it in this terminal.", "run claude --resume s1 (in /home/dev/shop)"]);
+    ended("codex")
+        .but(|it| it.variables.push(("SHELL", "zsh")))
+        .check(&[RESUMED, &format!("start xterm -e zsh -l -i -c exec $@ sh {IN_FOLDER} codex resume s1")]);
+    claude.but(|it| it.session.cwd = Some("/gone".into())).check(&[
+        "Would change nothing: its folder is not there. To resume the session, run `claude --resume s1` \
+         (folder /gone).",
+    ]);
+}
+
+#[test]
+fn claude_is_never_started_on_a_session_that_may_be_alive() {
+    let unknown = ended("claude").but(|it| it.session.live = None);
+    let stays = "Would change nothing";
+    let other = (".claude/sessions/7.json", r#"{"pid":7,"sessionId":"s2"}"#);
+    let with_claude =
+        |world: &World| world.clone().running(&["5 xterm", "7 claude DISPLAY=:0"]).window(1, 5, "");
+    for (index, (world, expected)) in [
+        (unknown.clone(), RESUMED),
+        (with_claude(&unknown), stays),
+        (with_claude(&unknown).but(|it| it.files.push(other)), RESUMED),
+        (with_claude(&unknown).but(|it| it.processes[1].cwd = Some("/srv".into())), RESUMED),
+        (with_claude(&ended("claude")).but(|it| it.files.push(REGISTERED)), "Would go to xterm"),
+        (ended("claude").running(&["7 claude --resume s1"]), stays),
+        (unknown.clone().running(&["7 node /lib/claude-code/cli.js"]), stays),
+        (unknown.but(|it| it.files.push(REGISTERED)), stays),
+        (unknown.but(|it| it.session.live = Some(true)), stays),
+        (ended("claude").but(|it| it.files.push(REGISTERED)), RESUMED),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        assert!(world.plan().to_string().starts_with(expected), "{index}: {}", world.plan());
+    }
+}
+
+#[test]
+fn a_thread_of_the_codex_daemon_is_found_by_title_or_by_a_folder_of_its_own() {
+    let clients = |first: &str, second: &str| {
+        World::of("codex")
+            .running(&["1 xterm", "11 codex DISPLAY=:0", "100 codex app-server"])
+            .running(&["2 xterm", "12 codex DISPLAY=:0"])
+            .window(1, 1, first)
+            .window(2, 2, second)
+    };
+    let (first, second) = ("Would go to xterm (process 1).", "Would go to xterm (process 2).");
+    let either = "Would change nothing: the session could be in xterm (process 1) or xterm (process 2)";
+    for (world, expected, is_there) in [
+        (clients("Fix the login | shop", "Other | shop"), first, true),
+        (clients("Other | shop", "[ ! ] Action Required | Fix the login | shop"), second, false),
+        (clients("shop", "⠙ Fix the... | shop"), second, false),
+        (clients("shop", "Fix the login page | shop"), first, false),
+        (clients("Fix the login | shop", "Fix the login | shop"), either, false),
+        (clients("shop", "shop"), either, false),
+        (clients("shop", "web").but(|it| it.processes[4].cwd = Some("/web".into())), first, false),
+        (clients("Other | shop", "Another | shop"), RESUMED, false),
+    ] {
+        assert!(world.plan().to_string().starts_with(expected), "{:?}: {}", world.windows, world.plan());
+        assert_eq!(world.user_is_there(), is_there, "{:?}", world.windows);
+    }
+}
+
+#[test]
+fn desktop_apps_get_their_own_link() {
+    desktop("claude").but(|it| it.session.client_id = Some("local_1".into())).check(&[
+        "Would go to the conversation in Claude Desktop.",
+        "open claude://code/continue?session=local_1",
+    ]);
+    desktop("codex").but(|it| it.os = Os::Mac).check(&[
+        "Would go to the conversation in the Codex app.",
+        "run open -b com.openai.codex codex://threads/s1",
+    ]);
+    desktop("claude").but(|it| it.session.client_id = Some("local_1&prompt=x".into())).check(&[
+        "Would go to Claude Desktop. The conversation has no link: search for its title, which is on the \
+         clipboard.",
+        "open claude://",
+        "copy the title with xclip -selection clipboard",
+    ]);
+}
+
+#[test]
+fn a_remote_session_runs_its_attach_command() {
+    remote().check(&["Would go to the session on box.", "start kitty ssh box open s1"]);
+    remote().but(|it| it.settings.remote[0].attach.clear()).check(&[
+        "Would change nothing: the session is on box (folder /home/dev/shop), and that remote has no \
+         `attach` command.",
+    ]);
+    // Its pid is one of the other machine's.
+    assert!(!remote().running(&["5 xterm", "100 claude DISPLAY=:0"]).window(1, 5, "").user_is_there());
+}
+
+#[test]
+fn an_odd_id_goes_nowhere() {
+    for id in ["", "-x", "a b", "a;b", "$(a)", "../a", "a\n", "é"] {
+        for world in [remote(), ended("claude"), ended("codex")] {
+            world
+                .but(|it| it.session.id = SessionId::new(id))
+                .check(&["Would change nothing: the sessions id is not safe to pass on."]);
+        }
+    }
+}
+
+#[test]
+fn the_outcome_owns_up_to_a_step_that_failed() {
+    let plan = desktop("claude").plan();
+    let no_clipboard = |step: &Step| match step {
+        Step::Copy { .. } => bail!("cannot run xclip"),
+        _ => Ok(()),
+    };
+    let outcome = plan.clone().carry_out(no_clipboard).unwrap();
+    assert_eq!(outcome.to_string(), "Went to Claude Desktop. One step failed: cannot run xclip.");
+    assert!(outcome.jumped);
+    let error = plan.carry_out(|_| bail!("no app")).unwrap_err();
+    assert_eq!(format!("{error:#}"), "cannot go to Claude Desktop: no app");
+    assert!(!remote().but(|it| it.settings.remote.clear()).plan().carry_out(|_| Ok(())).unwrap().jumped);
+}

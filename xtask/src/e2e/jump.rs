@@ -1,0 +1,256 @@
+//! `yourturn open` and alert rule 8, with real tmux and real terminals on X11.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use adapters::Pid;
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use yourturn::folders::{self, Folders};
+
+use super::Case;
+use super::stream::Stream;
+use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
+use crate::desktop::{Desktop, Process, wait_until};
+
+pub const CASES: &[Case] = &[
+    ("jump: the right one of three tmux panes in one folder", picks_the_pane),
+    ("jump: the right one of two terminals", raises_the_terminal),
+    ("jump: a detached tmux session opens in a new terminal", attaches),
+    ("jump: an ended session resumes in its folder, a live one never", resumes),
+    ("jump: an alert waits only while the user is in that very pane", holds_the_alert),
+];
+
+/// What a pane runs in place of an agent. It ends with its terminal.
+const IDLE: &str = "cat";
+
+fn picks_the_pane(program: &Path) -> Result<()> {
+    let scene = Scene::start(program, "")?;
+    let panes = [
+        scene.pane(&["new-session", "-d", "-s", "one"])?,
+        scene.pane(&["new-window", "-d", "-t", "one:"])?,
+        scene.pane(&["new-session", "-d", "-s", "two"])?,
+    ];
+    let agents: Vec<_> = panes.iter().map(|(_, pid)| scene.finished(*pid)).collect::<Result<_>>()?;
+    for (pane, _) in &panes {
+        scene.pane(&["split-window", "-t", pane])?;
+    }
+    let (client, other) = (scene.tmux_client("one")?, scene.terminal(&[IDLE])?);
+
+    let before = scene.current_pane()?;
+    let plan = scene.yourturn(&["open", "--dry-run", &agents[2].id])?;
+    ensure!(plan.starts_with("Would go to tmux pane two:0.0, in xterm"), "{plan}");
+    ensure!(scene.current_pane()? == before && scene.desktop.focus()? == other.window, "a dry run moved");
+
+    for index in [1, 2, 0] {
+        scene.focus(&other)?;
+        let report = scene.yourturn(&["open", &agents[index].id])?;
+        ensure!(scene.current_pane()? == panes[index].0, "the wrong pane: {report}");
+        ensure!(scene.desktop.focus()? == client.window, "the wrong window: {report}");
+    }
+    Ok(())
+}
+
+fn raises_the_terminal(program: &Path) -> Result<()> {
+    let scene = Scene::start(program, "")?;
+    let terminals = [scene.terminal(&[IDLE])?, scene.terminal(&[IDLE])?];
+    let agents = [scene.finished(terminals[0].inside)?, scene.finished(terminals[1].inside)?];
+    scene.desktop.run(&["xdotool", "set_desktop_for_window", &terminals[0].window, "1"])?;
+    scene.desktop.run(&["xdotool", "windowminimize", "--sync", &terminals[1].window])?;
+    for index in [0, 1, 0] {
+        let report = scene.yourturn(&["open", &agents[index].id])?;
+        ensure!(scene.desktop.focus()? == terminals[index].window, "the wrong window: {report}");
+    }
+    Ok(())
+}
+
+fn attaches(program: &Path) -> Result<()> {
+    let scene = Scene::start(program, "[commands]\nterminal = ['xterm', '-e']")?;
+    let (pane, pid) = scene.pane(&["new-session", "-d"])?;
+    scene.pane(&["split-window"])?;
+    scene.pane(&["new-window"])?;
+    scene.yourturn(&["open", &scene.finished(pid)?.id])?;
+    wait_until("a client shows the pane", || Ok(scene.current_pane()? == pane))
+}
+
+fn resumes(program: &Path) -> Result<()> {
+    // This terminal notes the words that it is given, instead of starting an agent.
+    let settings = r#"[commands]
+        terminal = ["sh", "-c", "printf '%s\\n' \"$@\" >> ~/started", "terminal"]"#;
+    let scene = Scene::start(program, settings)?;
+    let (home, terminal) = (scene.desktop.home(), scene.terminal(&[IDLE])?);
+    let folder = home.join("it's a $(folder)");
+    fs::create_dir(&folder)?;
+    let agent = scene.finished(terminal.inside)?;
+    let transcript = home.join(&agent.transcript);
+    let moved = fs::read_to_string(&transcript)?.replace("/home/dev/shop", &folder.to_string_lossy());
+    fs::write(transcript, moved)?;
+
+    scene.yourturn(&["open", &agent.id])?;
+    ensure!(!home.join("started").exists(), "a live session was resumed");
+    fs::remove_file(home.join(format!(".claude/sessions/{}.json", terminal.inside)))?;
+    drop(terminal);
+    scene.yourturn(&["open", &agent.id])?;
+    let expected = format!("{}\nclaude\n--resume\n{}\n", folder.display(), agent.id);
+    wait_until("the terminal is started", || {
+        Ok(fs::read_to_string(home.join("started")).is_ok_and(|words| words.ends_with(&expected)))
+    })
+}
+
+fn holds_the_alert(program: &Path) -> Result<()> {
+    let scene = Scene::start(program, "[alerts]\nhold_while_present = '1h'")?;
+    let (_, beside) = scene.pane(&["new-session", "-d", "-s", "one"])?;
+    let (pane, watched) = scene.pane(&["split-window"])?;
+    let (other, client) = (scene.terminal(&[IDLE])?, scene.tmux_client("one")?);
+    let stream = Stream::start(scene.desktop.command(program), &scene.desktop.home())?;
+
+    // Each round ends with another way of looking away. The later handoff beside it marks the time.
+    let (mut watched, mut beside) = (Seated::new(&scene, watched)?, Seated::new(&scene, beside)?);
+    let mut expected = Vec::new();
+    let ways: [&dyn Fn() -> Result<()>; 2] =
+        [&|| scene.focus(&other), &|| scene.pane(&["new-window"]).map(drop)];
+    for look_away in ways {
+        scene.focus(&client)?;
+        ensure!(scene.current_pane()? == pane, "the user is not in the pane");
+        for seated in [&mut watched, &mut beside] {
+            seated.does(Action::Prompts)?;
+            stream.expect_state(&seated.agent.id, "working")?;
+            seated.does(Action::Completes)?;
+            stream.expect_state(&seated.agent.id, "your_turn")?;
+        }
+        expected.push(beside.agent.id.clone());
+        stream.expect_alerts(&expected)?;
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        stream.expect_alerts(&expected)?;
+        look_away()?;
+        expected.push(watched.agent.id.clone());
+        stream.expect_alerts(&expected)?;
+    }
+    Ok(())
+}
+
+/// A desktop with a tmux server of its own.
+struct Scene {
+    desktop: Desktop,
+    program: PathBuf,
+    socket: String,
+}
+
+struct Terminal {
+    window: String,
+    /// The process that runs in it.
+    inside: Pid,
+    _process: Process,
+}
+
+impl Scene {
+    fn start(program: &Path, settings: &str) -> Result<Scene> {
+        let desktop = Desktop::bare((1280, 800))?;
+        folders::write_atomically(&Folders::under(&desktop.home()).settings_file(), settings.as_bytes())?;
+        let socket = desktop.home().join("tmux, the socket").display().to_string();
+        Ok(Scene { desktop, program: program.to_owned(), socket })
+    }
+
+    fn yourturn(&self, arguments: &[&str]) -> Result<String> {
+        self.desktop.run(&[&[&*self.program.to_string_lossy()], arguments].concat())
+    }
+
+    fn tmux(&self, arguments: &[&str]) -> Result<String> {
+        let words = [&["tmux", "-f", "/dev/null", "-S", &self.socket], arguments].concat();
+        self.desktop.run(&words).context("this needs the Debian package tmux")
+    }
+
+    /// Makes a pane with this tmux command, and returns its id and its process.
+    fn pane(&self, command: &[&str]) -> Result<(String, Pid)> {
+        let made = self.tmux(&[command, &["-P", "-F", "#{pane_id} #{pane_pid}", IDLE]].concat())?;
+        let (pane, pid) = made.split_once(' ').context("tmux named no pane")?;
+        Ok((pane.to_owned(), Pid(pid.parse()?)))
+    }
+
+    /// The pane that each client is in.
+    fn current_pane(&self) -> Result<String> {
+        self.tmux(&["list-clients", "-F", "#{pane_id}"])
+    }
+
+    fn tmux_client(&self, session: &str) -> Result<Terminal> {
+        let terminal = self.terminal(&["tmux", "-S", &self.socket, "attach", "-t", session])?;
+        wait_until("tmux has a client", || Ok(!self.current_pane()?.is_empty()))?;
+        Ok(terminal)
+    }
+
+    fn terminal(&self, command: &[&str]) -> Result<Terminal> {
+        let note = self.desktop.home().join("terminal");
+        fs::write(&note, "")?;
+        let script = r#"echo $WINDOWID $$ > ~/terminal; exec "$@""#;
+        let words = [&["xterm", "-fa", "Monospace", "-e", "sh", "-c", script, "sh"], command].concat();
+        let process = self.desktop.spawn(&words).context("this needs the Debian package xterm")?;
+        wait_until("xterm starts", || Ok(fs::read_to_string(&note)?.ends_with('\n')))?;
+        let note = fs::read_to_string(&note)?;
+        let (window, pid) = note.trim().split_once(' ').context("xterm named no window")?;
+        let terminal = Terminal { window: window.to_owned(), inside: Pid(pid.parse()?), _process: process };
+        self.focus(&terminal)?;
+        Ok(terminal)
+    }
+
+    fn focus(&self, terminal: &Terminal) -> Result<()> {
+        wait_until("a terminal has the focus", || {
+            self.desktop.run(&["xdotool", "windowactivate", &terminal.window])?;
+            Ok(self.desktop.focus().is_ok_and(|window| window == terminal.window))
+        })
+    }
+
+    /// A session of this process that has finished a turn. All are in one folder and have one title.
+    fn finished(&self, pid: Pid) -> Result<Agent> {
+        let mut seated = Seated::new(self, pid)?;
+        seated.does(Action::Prompts)?;
+        seated.does(Action::Completes)?;
+        Ok(seated.agent)
+    }
+}
+
+impl Drop for Scene {
+    fn drop(&mut self) {
+        let _ = self.tmux(&["kill-server"]);
+    }
+}
+
+/// A Claude session whose process is one that already runs in a pane.
+struct Seated {
+    agent: Agent,
+    pane: Pane,
+}
+
+struct Pane {
+    home: PathBuf,
+    pid: Pid,
+}
+
+impl Seated {
+    fn new(scene: &Scene, pid: Pid) -> Result<Seated> {
+        let claude = "claude".parse().map_err(anyhow::Error::msg)?;
+        let agent = Agent::new(claude, "shop", Traits::default(), Timestamp::now());
+        Ok(Seated { agent, pane: Pane { home: scene.desktop.home(), pid } })
+    }
+
+    fn does(&mut self, action: Action) -> Result<()> {
+        self.agent.does(&mut self.pane, action, "Fix the login form")
+    }
+}
+
+impl Stage for Pane {
+    fn home(&self) -> &Path {
+        &self.home
+    }
+
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn spawn(&mut self) -> Result<Pid> {
+        Ok(self.pid)
+    }
+
+    fn apply(&mut self, effect: Effect) -> Result<()> {
+        change_file(&self.home, &effect).map(drop)
+    }
+}
