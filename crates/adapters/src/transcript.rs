@@ -46,13 +46,21 @@ impl<C: Conversation> Transcripts<C> {
     }
 
     pub(crate) fn read(&mut self, path: &Path, world: &World, blank: impl FnOnce() -> C) {
-        let transcript = self.files.entry(path.to_owned()).or_insert_with(|| Transcript {
+        if !self.files.contains_key(path) && !path.is_file() {
+            return;
+        }
+        self.files.entry(path.to_owned()).or_insert_with(|| Transcript {
             follower: Follower::new(blank()),
             owner: Owner::Unknown,
             inherited: None,
             active: world.now.steady,
             last_words: world.started,
         });
+        self.catch_up(path, world);
+    }
+
+    fn catch_up(&mut self, path: &Path, world: &World) {
+        let Some(transcript) = self.files.get_mut(path) else { return };
         let heard_before = transcript.heard();
         self.unreadable.remove(path);
         match transcript.follower.catch_up(path).map_err(|error| error.kind()) {
@@ -62,6 +70,13 @@ impl<C: Conversation> Transcripts<C> {
         }
         if let Some(heard) = transcript.heard().filter(|&heard| Some(heard) != heard_before) {
             transcript.active = world.now.place(heard);
+        }
+    }
+
+    /// No event tells when a file can be read again, and it may hold a handoff.
+    pub(crate) fn retry_unreadable(&mut self, world: &World) {
+        for path in std::mem::take(&mut self.unreadable).keys() {
+            self.catch_up(path, world);
         }
     }
 

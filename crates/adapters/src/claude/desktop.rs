@@ -72,10 +72,11 @@ impl Store {
             .trim_end_matches(".json");
         let file = path.with_file_name(format!("local_{uuid}.json"));
         let is_deleted = path.with_file_name(format!("deleted_{uuid}")).exists();
-        match jsonl::read_document(&file, |record| Record::parse(record, world.now.steady)) {
-            Ok(Some(record)) => drop(self.records.insert(file.clone(), record)),
-            Err(_) if !is_deleted => drop(self.records.remove(&file)),
-            _ => {}
+        // One that has gone is kept until it is cold, since the mark of its deletion may follow.
+        if let Ok(Some(record)) =
+            jsonl::read_document(&file, |record| Record::parse(record, world.now.steady))
+        {
+            self.records.insert(file.clone(), record);
         }
         if let Some(record) = self.records.get_mut(&file) {
             record.is_archived |= is_deleted;

@@ -66,6 +66,7 @@ impl Adapter for Claude {
     }
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
+        self.transcripts.retry_unreadable(world);
         for path in changed {
             if path.starts_with(&self.projects) {
                 self.read_transcript(path, world);

@@ -89,6 +89,7 @@ impl Adapter for Codex {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.locks.check_fresh(world);
+        self.rollouts.retry_unreadable(world);
         let (locks, others): (Vec<_>, Vec<_>) =
             changed.iter().partition(|path| path.parent() == Some(&self.locks.folder));
         let loaded = locks.into_iter().filter_map(|path| self.locks.read(path, world)).collect();

@@ -13,12 +13,17 @@ const STRING: usize = 8 << 10;
 const STRING_WHEN_CROWDED: usize = 256;
 /// The objects that keep all their fields: a record, and its `message` or `payload`.
 const OUTLINE_DEPTH: usize = 2;
+/// More than any of those has, unless it is a table of data.
+const OUTLINE_FIELDS: usize = 100;
 const DEEPEST: usize = 32;
+/// This much of an abridged line's end is kept as it is too, since another record may start there.
+const ENDING: usize = 64 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Line {
     bytes: Vec<u8>,
     abridger: Option<Abridger>,
+    ending: Vec<u8>,
 }
 
 impl Line {
@@ -26,15 +31,21 @@ impl Line {
         if self.abridger.is_none() && self.bytes.len() + piece.len() > VERBATIM {
             let start = mem::take(&mut self.bytes);
             self.abridger.insert(Abridger::default()).feed(&start, &mut self.bytes);
+            self.ending = start;
         }
-        match &mut self.abridger {
-            Some(abridger) => abridger.feed(piece, &mut self.bytes),
-            None => self.bytes.extend_from_slice(piece),
-        }
+        let Some(abridger) = &mut self.abridger else { return self.bytes.extend_from_slice(piece) };
+        abridger.feed(piece, &mut self.bytes);
+        self.ending.extend_from_slice(piece);
+        self.ending.drain(..self.ending.len().saturating_sub(ENDING));
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The last bytes, unabridged.
+    pub(super) fn ending(&self) -> &[u8] {
+        if self.abridger.is_some() { &self.ending } else { &self.bytes }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -44,8 +55,8 @@ impl Line {
 
 #[derive(Debug, Clone, Default)]
 struct Abridger {
-    /// The opening bracket of each container that is being kept.
-    open: Vec<u8>,
+    /// For each container that is being kept, how many more items it may have once the line is crowded.
+    open: Vec<usize>,
     /// Set while the rest of the innermost container is dropped: how many more are open inside it.
     dropping: Option<usize>,
     string: Option<InString>,
@@ -110,7 +121,8 @@ impl Abridger {
             }
             (b'{' | b'[', Some(inside)) => self.dropping = Some(inside + 1),
             (b'{' | b'[', None) => {
-                self.open.push(byte);
+                let is_outline = byte == b'{' && self.open.len() < OUTLINE_DEPTH;
+                self.open.push(if is_outline { OUTLINE_FIELDS } else { 0 });
                 self.dropping = (self.open.len() > DEEPEST).then_some(0);
                 return true;
             }
@@ -119,11 +131,11 @@ impl Abridger {
                 self.dropping = None;
             }
             (b'}' | b']', Some(inside)) => self.dropping = Some(inside - 1),
-            (b',', None)
-                if is_crowded && (self.open.len() > OUTLINE_DEPTH || self.open.last() == Some(&b'[')) =>
-            {
-                self.dropping = Some(0);
-            }
+            (b',', None) => match self.open.last_mut() {
+                Some(0) if is_crowded => self.dropping = Some(0),
+                Some(left) => *left = left.saturating_sub(1),
+                None => {}
+            },
             (0..=b' ', _) => return false,
             _ => {}
         }

@@ -19,8 +19,6 @@ pub(crate) use self::object::Object;
 
 /// The limit for files that hold a single object. Real ones stay under 1 MB.
 const LARGEST_DOCUMENT: u64 = 16 << 20;
-/// How many places in a damaged line are tried as the start of a whole record.
-const RECOVERY_ATTEMPTS: usize = 32;
 
 /// Cuts bytes into records, in whatever pieces they arrive.
 #[derive(Debug, Clone, Default)]
@@ -30,28 +28,32 @@ struct Splitter {
 
 impl Splitter {
     /// Takes bytes up to the end of the first line and returns their number. If the line is finished
-    /// and not blank, calls `found` with its record, or with None if it is damaged.
-    fn take_line(&mut self, bytes: &[u8], found: impl FnOnce(Option<&Object>)) -> usize {
+    /// and not blank, calls `found` with each record in it, or with None if it holds none.
+    fn take_line(&mut self, bytes: &[u8], mut found: impl FnMut(Option<&Object>)) -> usize {
         let Some(end) = memchr::memchr(b'\n', bytes) else {
             self.unfinished.push(bytes);
             return bytes.len();
         };
         let mut line = mem::take(&mut self.unfinished);
-        let text = if line.is_empty() {
-            decode(&bytes[..end])
+        let (whole, ending) = if line.is_empty() {
+            (&bytes[..end], &bytes[..end])
         } else {
             line.push(&bytes[..end]);
-            decode(line.bytes())
+            (line.bytes(), line.ending())
         };
-        let text = trim(&text);
-        if !text.is_empty() {
-            // A writer that was killed leaves half a record, and the next one appends to that line.
-            let mut starts = text.match_indices("{\"").take(RECOVERY_ATTEMPTS);
-            found(
-                Object::parse(text)
-                    .or_else(|| starts.find_map(|(at, _)| Object::parse(&text[at..])))
-                    .as_ref(),
-            );
+        let text = decode(whole);
+        match Object::parse(trim(&text)) {
+            Some(record) => found(Some(&record)),
+            None if trim(&text).is_empty() => {}
+            // A writer that was killed leaves its line unfinished, and the next one appends to that.
+            None => {
+                let ending = decode(ending);
+                let records = [Object::at_start(trim(&text)), Object::at_end(trim(&ending))];
+                records.iter().flatten().for_each(|record| found(Some(record)));
+                if records.iter().all(Option::is_none) {
+                    found(None);
+                }
+            }
         }
         end + 1
     }

@@ -20,6 +20,28 @@ impl<'a> Object<'a> {
         serde_json::from_str(json).ok()
     }
 
+    /// The object with which `text` begins, whatever follows.
+    pub(super) fn at_start(text: &'a str) -> Option<Object<'a>> {
+        serde_json::Deserializer::from_str(text).into_iter().next()?.ok()
+    }
+
+    /// The object with which `text` ends, whatever precedes.
+    pub(super) fn at_end(text: &'a str) -> Option<Object<'a>> {
+        let (mut depth, mut is_in_string) = (0, false);
+        let is_escaped =
+            |at: usize| text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+        let (start, _) = text.bytes().enumerate().rfind(|&(at, byte)| {
+            match byte {
+                b'"' if !is_escaped(at) => is_in_string = !is_in_string,
+                b'}' if !is_in_string => depth += 1,
+                b'{' if !is_in_string => depth -= 1,
+                _ => {}
+            }
+            depth <= 0
+        })?;
+        Object::parse(text.get(start..)?)
+    }
+
     /// Whether the field is there and is not null.
     pub(crate) fn has(&self, key: &str) -> bool {
         self.raw(key).is_some_and(|json| json != "null")

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use adapters::{Mark, Phase};
+use yourturn_adapters::{Mark, Phase};
 
 use crate::dialect::{BOTH, Dialect, line};
 use crate::home::{Home, only};

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use adapters::Client;
 use serde_json::{Value, json};
+use yourturn_adapters::Client;
 
 use crate::dialect::{CLAUDE, SESSION, line};
 use crate::home::{Home, only};
@@ -12,6 +12,8 @@ const STORE: &str = "Claude/claude-code-sessions";
 
 /// A file in the store with its contents, or with null if it is removed.
 type Change = (&'static str, Value);
+/// The title, whether it is archived, and whether it is the app's.
+type Expected = (&'static str, bool, bool);
 
 fn record(title: &str, last_activity: u64, is_archived: bool) -> Value {
     json!({
@@ -26,8 +28,7 @@ fn what_the_store_makes_of_a_conversation() {
     let named = || (own, record("Named", 1, false));
     let cleared = json!({"sessionId": "local_a", "cliSessionId": "next", "preClearCliSessionId": SESSION});
     let mistyped = json!({"sessionId": "local_a", "cliSessionId": SESSION, "title": 7, "isArchived": "no"});
-    // The title, whether it is archived, and whether it is the app's.
-    let cases: &[(&str, &[Change], (&str, bool, bool))] = &[
+    let cases: &[(&str, &[Change], Expected)] = &[
         ("no record", &[], ("Fix the login", false, false)),
         ("a record", &[named()], ("Named", false, true)),
         ("archived", &[named(), (own, record("Named", 2, true))], ("Named", true, true)),

@@ -1,6 +1,6 @@
 //! The same few records in each provider's words. `TEXT` stands for a message and `MARK` for an id.
 
-use adapters::Provider;
+use yourturn_adapters::Provider;
 
 pub const SESSION: &str = "01a00000-0000-7000-8000-000000000000";
 
@@ -25,7 +25,7 @@ pub struct Dialect {
 pub const BOTH: [&Dialect; 2] = [&CLAUDE, &CODEX];
 
 pub const CLAUDE: Dialect = Dialect {
-    provider: adapters::claude::PROVIDER,
+    provider: yourturn_adapters::claude::PROVIDER,
     transcript: "projects/shop/01a00000-0000-7000-8000-000000000000.jsonl",
     head: r#"{"type":"permission-mode"}"#,
     prompt: r#"{"type":"user","message":{"content":"TEXT"},"cwd":"/shop","uuid":"MARK"}"#,
@@ -40,7 +40,7 @@ pub const CLAUDE: Dialect = Dialect {
 };
 
 pub const CODEX: Dialect = Dialect {
-    provider: adapters::codex::PROVIDER,
+    provider: yourturn_adapters::codex::PROVIDER,
     transcript: "sessions/2027/01/02/rollout-01a00000-0000-7000-8000-000000000000.jsonl",
     head: r#"{"type":"session_meta","payload":{"cwd":"/shop","cli_version":"0.177.4"}}"#,
     prompt: concat!(

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::process::System;
-use adapters::{Evidence, Parser, Places, Provider, Report};
 use jiff::Timestamp;
 use tempfile::TempDir;
 use watcher::{Now, Steady};
+use yourturn_adapters::process::System;
+use yourturn_adapters::{Evidence, Parser, Places, Provider, Report};
 
 /// The time of the clock and of every write, which records without a stamp take.
 const NOW: Now = Now { wall: Timestamp::constant(1_798_880_400, 0), steady: Steady::START };
@@ -36,7 +36,7 @@ impl Home {
         fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
         let mut file = File::options().create(true).append(true).open(self.path(file)).unwrap();
         file.write_all(bytes).unwrap();
-        file.set_modified(NOW.wall.into()).unwrap();
+        file.set_modified(NOW.wall.try_into().unwrap()).unwrap();
     }
 
     pub fn append(&mut self, file: &str, bytes: &[u8]) -> Report {

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use adapters::{Mark, Phase};
+use yourturn_adapters::{Mark, Phase};
 
 use crate::dialect::{BOTH, line};
 use crate::home::{Home, only};

@@ -5,10 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::process::{self, Child, Command, Stdio};
 use std::time::Duration;
 
-use adapters::Pid;
-use adapters::process::{Claim, Presence, Processes, System};
 use jiff::Timestamp;
 use rustix::process::{WaitId, WaitIdOptions, waitid};
+use yourturn_adapters::Pid;
+use yourturn_adapters::process::{Claim, Presence, Processes, System};
 
 /// A shell whose script has printed a line, and so is ready. Its readers end when this is dropped.
 struct Shell(Child);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use adapters::{Evidence, Provider, Report};
 use fastrand::Rng;
 use serde_json::Value;
+use yourturn_adapters::{Evidence, Provider, Report};
 
 use crate::dialect::{BOTH, Dialect, line};
 use crate::home::{Home, only};
@@ -44,7 +44,8 @@ fn reading_from_the_end_equals_reading_from_the_start() {
         let dialect = BOTH.into_iter().find(|dialect| dialect.provider == provider).unwrap();
         for (number, record) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
             // Padding makes the file long, and moves the place where the reading of its end begins.
-            let padding = "x".repeat(random.usize(..if random.u8(..8) == 0 { 60_000 } else { 4_000 }));
+            let longest = if random.u8(..8) == 0 { 60_000 } else { 4_000 };
+            let padding = "x".repeat(random.usize(..longest));
             let report = home.append(&file, &[record, &line(dialect.bookkeeping, "", padding)].concat());
             assert_eq!(state(home.read_afresh(&file)), state(report), "{name} after line {number}");
         }
