@@ -14,12 +14,25 @@ const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are 
 
 pub(super) struct Folders {
     watches: Box<dyn Watches>,
-    /// Each with its modification time when it was last listed.
-    known: BTreeMap<PathBuf, Option<SystemTime>>,
+    /// Each as it was when it was last listed.
+    known: BTreeMap<PathBuf, Times>,
     unwatched: BTreeMap<PathBuf, WatchError>,
     unreadable: BTreeMap<PathBuf, ErrorKind>,
     /// Watched only to see a missing area appear below them.
     awaiting: BTreeSet<PathBuf>,
+}
+
+#[derive(PartialEq)]
+struct Times {
+    /// It tells a folder from another that has taken its name.
+    created: Option<SystemTime>,
+    modified: Option<SystemTime>,
+}
+
+impl Times {
+    fn of(metadata: &Metadata) -> Times {
+        Times { created: metadata.created().ok(), modified: metadata.modified().ok() }
+    }
 }
 
 /// A place in the round of all folders.
@@ -40,8 +53,14 @@ impl Folders {
     /// Watches a folder before listing it, so that no entry falls between the two. None if it is gone.
     pub(super) fn enter(&mut self, folder: &Path) -> Option<impl Iterator<Item = DirEntry> + use<>> {
         let metadata = fs::metadata(folder).ok().filter(Metadata::is_dir)?;
-        if self.known.insert(folder.to_owned(), metadata.modified().ok()).is_none() {
-            self.watch(folder);
+        match self.known.insert(folder.to_owned(), Times::of(&metadata)) {
+            None => self.watch(folder),
+            // A watch stays with the old folder, as when one above it was renamed.
+            Some(before) if before.created != metadata.created().ok() => {
+                self.watches.unwatch(folder);
+                self.watch(folder);
+            }
+            Some(_) => {}
         }
         let entries = fs::read_dir(folder);
         match &entries {
@@ -49,6 +68,14 @@ impl Folders {
             Err(error) => self.unreadable.insert(folder.to_owned(), error.kind()),
         };
         Some(entries.into_iter().flatten().map_while(Result::ok))
+    }
+
+    /// An area below a folder that cannot be entered must not pass for one that does not exist.
+    pub(super) fn note_absent(&mut self, area: &Path, why: ErrorKind) {
+        match why {
+            ErrorKind::PermissionDenied => self.unreadable.insert(area.to_owned(), why),
+            _ => self.unreadable.remove(area),
+        };
     }
 
     pub(super) fn retry_watch(&mut self, folder: &Path) {
@@ -90,7 +117,9 @@ impl Folders {
     }
 
     pub(super) fn is_unchanged(&self, folder: &Path, metadata: &Metadata) -> bool {
-        self.known.get(folder).is_some_and(|listed| listed.is_some() && *listed == metadata.modified().ok())
+        self.known
+            .get(folder)
+            .is_some_and(|listed| listed.modified.is_some() && *listed == Times::of(metadata))
     }
 
     pub(super) fn len(&self) -> usize {

@@ -160,7 +160,12 @@ impl Scanner {
         match fs::metadata(folder) {
             Ok(metadata) if self.folders.is_unchanged(folder, &metadata) => {}
             Ok(_) => drop(self.list(folder, now)),
-            Err(_) => self.forget_under(folder),
+            Err(error) => {
+                self.forget_under(folder);
+                if self.areas.iter().any(|area| area.folder == folder) {
+                    self.folders.note_absent(folder, error.kind());
+                }
+            }
         }
     }
 
