@@ -14,7 +14,11 @@ pub(super) async fn run(folder: &Path, actor: Option<&str>, follow: bool) -> Res
     let is_wanted = |name: &String| actor.is_none_or(|actor| name.contains(actor));
     let all = names(folder);
     ensure!(follow || !all.is_empty(), "there are no logs in {}; the monitor writes them", folder.display());
-    ensure!(all.is_empty() || all.iter().any(is_wanted), "no such log; there are: {}", all.join(", "));
+    if !all.is_empty() && !all.iter().any(is_wanted) {
+        ensure!(follow, "no such log; there are: {}", all.join(", "));
+        // An actor has none until its first line.
+        anstream::eprintln!("yourturn: no such log yet, so waiting for it; there are: {}", all.join(", "));
+    }
     // Each line starts with its time, so the last one printed tells where to go on, across a rotation too.
     let mut last_printed: BTreeMap<String, String> = BTreeMap::new();
     loop {
