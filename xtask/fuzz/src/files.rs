@@ -1,0 +1,82 @@
+//! The fuzzer's bytes as a series of writes to an agent's files.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use adapters::process::{Claim, Presence, Processes};
+use adapters::{Parser, Pid, Places, Provider};
+
+use crate::Downstream;
+
+/// ASCII's record separator, which JSON never holds.
+const SEPARATOR: u8 = 0x1e;
+const MOST_WRITES: usize = 64;
+/// Enough for a line to be abridged and a file to be read from its end.
+const STRETCHED: usize = 160 << 10;
+
+/// Each write is a byte that picks one of `files`, a byte that says how to write, and then the text.
+/// The parser sets a record aside if it panics, but the fuzzer's panic hook aborts before that.
+pub fn write_and_parse(provider: Provider, files: &[&str], input: &[u8]) {
+    let root = tempfile::tempdir().unwrap();
+    let places = Places { roots: vec![root.path().into()], applications: vec![root.path().into()] };
+    let mut downstream = Downstream::new(&[]);
+    let processes = Arc::new(AllAlike(input.len() % 3));
+    let mut parser = Parser::new(provider, &places, Duration::from_hours(1), processes, downstream.now);
+    for write in input.split(|&byte| byte == SEPARATOR).take(MOST_WRITES) {
+        let [file, how, text @ ..] = write else { continue };
+        let path = root.path().join(files[usize::from(*file) % files.len()]);
+        change(&path, *how, text);
+        let report = parser.update(&[path].into(), true, downstream.now);
+        downstream.board.report(report, downstream.now);
+        downstream.wait(Duration::from_secs(1));
+    }
+    parser.interest();
+    parser.deadline();
+    downstream.finish();
+}
+
+fn change(path: &Path, how: u8, text: &[u8]) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut file = File::options().create(true).append(true).open(path).unwrap();
+    match how {
+        b'w' => fs::write(path, text),
+        b'r' => fs::remove_file(path),
+        b's' => file.write_all(&text.repeat(STRETCHED / text.len().max(1))),
+        _ => file.write_all(text),
+    }
+    .unwrap();
+}
+
+/// Every process is running, or absent, or out of sight.
+struct AllAlike(usize);
+
+impl AllAlike {
+    fn presence(&self) -> Presence {
+        [Presence::Running(Pid(15)), Presence::Absent, Presence::Unknown][self.0]
+    }
+}
+
+impl Processes for AllAlike {
+    fn check(&self, _: &Claim) -> Presence {
+        self.presence()
+    }
+
+    fn age(&self, _: Pid) -> Option<Duration> {
+        Some(Duration::from_hours(1))
+    }
+
+    fn lock_holder(&self, _: &Path) -> Presence {
+        self.presence()
+    }
+
+    fn writer(&self, _: &Path, _: &str) -> Presence {
+        self.presence()
+    }
+
+    fn commands(&self, _: Pid, _: &str, _: &str) -> Option<Vec<Duration>> {
+        Some(Vec::new())
+    }
+}

@@ -1,0 +1,7 @@
+//! What the fuzz targets share. `docs/reliability.md` says how to run them.
+
+mod downstream;
+mod files;
+
+pub use crate::downstream::Downstream;
+pub use crate::files::write_and_parse;
