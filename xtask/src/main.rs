@@ -6,8 +6,10 @@ mod bench;
 mod desktop;
 mod dist;
 mod e2e;
+mod headless;
 mod screenshots;
 mod simulate;
+mod soak;
 
 use anyhow::Result;
 use clap::Parser;
@@ -24,6 +26,8 @@ enum Task {
     StandIn,
     /// Drive the real program among real desktops and terminals
     E2e(e2e::Arguments),
+    /// Run many sessions for a long time, counting alerts and watching for leaks
+    Soak(soak::Options),
     /// Take the pictures in docs/images
     Screenshots,
     /// Measure the release build, and print a table of its targets
@@ -37,6 +41,7 @@ fn main() -> Result<()> {
         Task::StandIn => agents::stand_in(),
         Task::Dist(options) => dist::run(options),
         Task::E2e(arguments) => e2e::run(arguments),
+        Task::Soak(options) => soak::run(options),
         Task::Screenshots => screenshots::run(),
         #[cfg(target_os = "linux")]
         Task::Bench(arguments) => bench::run(arguments),

@@ -8,6 +8,9 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 mod desktop;
+mod jump;
+mod remote;
+mod reliability;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +28,12 @@ pub struct Arguments {
 enum Suite {
     /// The tray, the alarm panel and the banners
     Desktop,
+    /// Opening a thread in tmux and in terminals
+    Jump,
+    /// Other machines, through sshd
+    Remote,
+    /// The commands, odd files, our own state and privacy, with no desktop
+    Reliability,
 }
 
 /// A name, and a test that is given the path of `yourturn`.
@@ -34,6 +43,9 @@ impl Suite {
     fn cases(self) -> &'static [Case] {
         match self {
             Suite::Desktop => desktop::CASES,
+            Suite::Jump => jump::CASES,
+            Suite::Remote => remote::CASES,
+            Suite::Reliability => reliability::CASES,
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct Dialect {
     pub completion: &'static str,
     pub failure: &'static str,
     pub interruption: &'static str,
+    /// Claude's gives a title, without which a reader would go on towards the start.
     pub bookkeeping: &'static str,
     /// A record of a known type whose fields all have the wrong one.
     pub mistyped: &'static str,
@@ -35,7 +36,7 @@ pub const CLAUDE: Dialect = Dialect {
     completion: r#"{"message":{"content":[{"type":"text","text":"TEXT"}],"stop_reason":"end_turn"},"type":"assistant","uuid":"MARK"}"#,
     failure: r#"{"type":"assistant","message":{"content":[{"type":"text","text":"TEXT"}]},"isApiErrorMessage":true,"uuid":"MARK"}"#,
     interruption: r#"{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}"#,
-    bookkeeping: r#"{"type":"attachment","attachment":{"content":"TEXT"}}"#,
+    bookkeeping: r#"{"type":"ai-title","aiTitle":"Login","padding":"TEXT"}"#,
     mistyped: r#"{"type":"assistant","message":{"content":7,"usage":[],"stop_reason":"tool_use"},"cwd":{},"uuid":null,"timestamp":true}"#,
 };
 

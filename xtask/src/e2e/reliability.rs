@@ -1,0 +1,99 @@
+//! The promises of docs/reliability.md that need the real program and the real kernel.
+//!
+//! Needs these Debian packages: strace, mount, util-linux.
+
+mod commands;
+mod files;
+mod hooks;
+mod privacy;
+mod state;
+
+use aggregator::State;
+use anyhow::{Result, ensure};
+
+use super::Case;
+use crate::agents::{Action, Agent};
+use crate::desktop::wait_until;
+use crate::headless::{Home, Resident, Stream};
+
+pub(super) const CASES: &[Case] = &[
+    ("commands: the same with and without a monitor", commands::with_and_without_a_monitor),
+    ("commands: exit statuses", commands::exit_statuses),
+    ("commands: wait", commands::wait),
+    ("commands: pause", commands::pause),
+    ("commands: watch outlives the monitor", commands::watch_outlives_the_monitor),
+    ("commands: logs and config", commands::logs_and_config),
+    ("commands: a closed pipe", commands::closed_pipe),
+    ("commands: NO_COLOR", commands::no_color),
+    ("commands: the JSON's field names", commands::json_fields),
+    ("hooks: each gets its event", hooks::each_gets_its_event),
+    ("hooks: a slow one and a failing one", hooks::slow_and_failing),
+    ("files: a 30 MB line", files::huge_line),
+    ("files: a 2 GB transcript", files::huge_transcript),
+    ("files: roots missing, deleted and made again", files::roots_come_and_go),
+    ("files: roots moved away and replaced", files::roots_replaced),
+    ("files: symlinked roots, loops and FIFOs", files::links_and_fifos),
+    ("files: unreadable roots", files::unreadable_roots),
+    ("files: paths that are not UTF-8", files::not_utf8),
+    ("files: a new nested folder and a file held open", files::nested_and_held_open),
+    ("files: the kernel grants no watches", files::no_watches),
+    ("state: kill -9 at any moment", state::killed),
+    ("state: a corrupt file", state::corrupt),
+    ("state: a newer file", state::newer),
+    ("state: a full disk", state::full_disk),
+    ("state: many starts at once", state::starts_at_once),
+    ("state: a stale socket", state::stale_socket),
+    ("state: a client that stops reading", state::deaf_client),
+    ("state: two homes", state::two_homes),
+    ("privacy: file modes", privacy::modes),
+    ("privacy: the canary", privacy::canary),
+    ("privacy: system calls", privacy::system_calls),
+];
+
+/// Ends the agent's turn, which must alert.
+fn finish_turn(home: &mut Home, stream: &mut Stream, agent: &mut Agent) -> Result<()> {
+    home.play(agent, Action::Completes)?;
+    stream.expect(agent, &["alerts your_turn"])
+}
+
+/// Answers the agent, which must retract its alert. A second alert would be heard here.
+fn reply(home: &mut Home, stream: &mut Stream, agent: &mut Agent) -> Result<()> {
+    home.play(agent, Action::Prompts)?;
+    stream.expect(agent, &["retracts answered"])?;
+    home.expect_state(agent, State::Working)
+}
+
+/// A new session of each provider alerts once and is answered.
+fn ensure_alerts_work(home: &mut Home, stream: &mut Stream) -> Result<[Agent; 2]> {
+    let mut agents = [home.working("claude", "shop")?, home.working("codex", "blog")?];
+    for agent in &mut agents {
+        finish_turn(home, stream, agent)?;
+        reply(home, stream, agent)?;
+    }
+    Ok(agents)
+}
+
+/// Starts the monitor in namespaces of its own, after `set_up` has run there. None where that is not allowed.
+fn start_in_namespace(home: &Home, set_up: &str) -> Result<Option<Resident>> {
+    let inside = |then| format!("exec unshare --map-root-user --mount sh -ec '{set_up}; {then}' $0");
+    if let Err(refusal) = home.sh(&inside("true")) {
+        println!("skipped the next case, since this system refuses: {refusal}");
+        return Ok(None);
+    }
+    home.start_with(home.script(&inside("exec $0"))).map(Some)
+}
+
+/// Waits until the monitor has a problem that mentions `text`, or with None, until it has no problem.
+fn expect_problem(home: &Home, text: Option<&str>) -> Result<()> {
+    wait_until(&format!("the problem is {text:?}"), || {
+        let problems = home.snapshot()?.problems;
+        Ok(text.map_or(problems.is_empty(), |text| problems.concat().contains(text)))
+    })
+}
+
+fn ensure_has(text: &str, parts: &[&str]) -> Result<()> {
+    for part in parts {
+        ensure!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+    Ok(())
+}

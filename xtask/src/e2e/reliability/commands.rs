@@ -1,0 +1,193 @@
+//! The command line, as a script would use it.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use aggregator::State;
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply};
+use crate::agents::Action;
+use crate::desktop::{Process, wait_until};
+use crate::headless::Home;
+
+pub(super) fn with_and_without_a_monitor(program: &Path) -> Result<()> {
+    for has_monitor in [false, true] {
+        let mut home = Home::new(program)?;
+        let _monitor = has_monitor.then(|| home.start()).transpose()?;
+        ensure_has(&home.run(&["status"])?, &["Looked for Claude in", "which does not exist"])?;
+        let (mut shop, mut blog) = (home.working("claude", "shop")?, home.working("codex", "blog")?);
+        home.play(&mut shop, Action::Completes)?;
+        home.play(&mut blog, Action::AsksPermission)?;
+        home.expect_state(&shop, State::YourTurn)?;
+        home.expect_state(&blog, State::NeedsInput)?;
+        let table = home.run(&["status"])?;
+        ensure_has(&table, &["blog", "shop", "Fix the login form"])?;
+        ensure!(table.find("blog") < table.find("shop"), "the most urgent is not first:\n{table}");
+        for name in [&shop.id, &shop.id[..30], "shop"] {
+            ensure_has(&home.run(&["why", name])?, &["the turn completed", "Recent states"])?;
+        }
+        ensure_has(&home.run(&["doctor"])?, &["claude root", "0 damaged"])?;
+        for (name, left) in [("blog", 1), ("--all", 0)] {
+            ensure_has(&home.run(&["ack", name])?, &["Acknowledged"])?;
+            ensure!(home.snapshot()?.waiting().count() == left, "`ack {name}` did not leave {left}");
+        }
+        ensure_has(&home.run(&["ack", "--all"])?, &["Nothing to acknowledge"])?;
+        ensure!(home.has_monitor()? == has_monitor, "a command left a monitor behind");
+    }
+    Ok(())
+}
+
+pub(super) fn exit_statuses(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let _twins = [home.working("claude", "shop")?, home.working("codex", "shop")?];
+    for (arguments, status, message) in [
+        ("--version", 0, ""),
+        ("wait --timeout 200ms", 124, "timed out"),
+        ("why nobody", 1, "no session is called `nobody`"),
+        ("wait nobody", 1, "no session is called `nobody`"),
+        ("ack shop", 1, "could be any of"),
+        ("logs", 1, "there are no logs"),
+        ("stats", 2, "status"),
+        ("ack", 2, "required"),
+        ("ack shop --all", 2, "cannot be used with"),
+        ("pause soon", 2, "invalid value"),
+        ("status --format xml", 2, "waybar"),
+        ("status --json --format tmux", 2, "cannot be used with"),
+    ] {
+        let output = home.yourturn(&Vec::from_iter(arguments.split(' '))).output()?;
+        ensure!(output.status.code() == Some(status), "`{arguments}` ended with {}", output.status);
+        ensure!(status == 0 || output.stdout.is_empty(), "`{arguments}` complained on standard output");
+        ensure_has(&String::from_utf8(output.stderr)?, &[message])?;
+    }
+    Ok(())
+}
+
+pub(super) fn wait(program: &Path) -> Result<()> {
+    for has_monitor in [false, true] {
+        let mut home = Home::new(program)?;
+        let _monitor = has_monitor.then(|| home.start()).transpose()?;
+        let (mut shop, mut blog) = (home.working("claude", "shop")?, home.working("codex", "blog")?);
+        let mut waiter = home.yourturn(&["wait", "shop", "--json", "--timeout", "30s"]);
+        let mut waiter = waiter.stdout(Stdio::piped()).spawn()?;
+        home.play(&mut blog, Action::Completes)?;
+        ensure_has(&home.run(&["wait", "--timeout", "30s"])?, &["blog"])?;
+        ensure!(waiter.try_wait()?.is_none(), "another session's handoff ended the wait");
+        home.play(&mut shop, Action::AsksQuestion)?;
+        let output = waiter.wait_with_output()?;
+        ensure!(output.status.success(), "the wait ended with {}", output.status);
+        ensure_has(&String::from_utf8(output.stdout)?, &[&shop.id, r#""state":"needs_input""#])?;
+    }
+    Ok(())
+}
+
+pub(super) fn pause(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    home.configure("alerts.confirm = '0s'")?;
+    home.run(&["pause"])?;
+    let mut monitor = home.start()?;
+    ensure!(home.snapshot()?.paused, "the pause did not reach a monitor that started later");
+    let mut agent = home.working("claude", "shop")?;
+    home.play(&mut agent, Action::Completes)?;
+    home.expect_state(&agent, State::YourTurn)?;
+    thread::sleep(Duration::from_millis(300));
+    monitor.stream.expect(&agent, &[])?;
+    home.run(&["resume"])?;
+    monitor.stream.expect(&agent, &["alerts your_turn"])?;
+    reply(&mut home, &mut monitor.stream, &mut agent)?;
+    home.run(&["pause", "1s"])?;
+    finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
+    wait_until("the pause is over", || Ok(!home.snapshot()?.paused))
+}
+
+pub(super) fn watch_outlives_the_monitor(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let mut monitor = home.start()?;
+    let mut agent = home.working("claude", "shop")?;
+    finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
+    monitor.process.terminate()?;
+    ensure!(monitor.process.exit_status()?.is_some_and(|status| status.success()), "quitting is a failure");
+    monitor.stream.expect(&agent, &["retracts ended"])?;
+    wait_until("it looks for itself", || Ok(!monitor.stream.read()?.is_empty()))?;
+    ensure_alerts_work(&mut home, &mut monitor.stream).map(drop)
+}
+
+pub(super) fn logs_and_config(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let file = home.run(&["config"])?;
+    ensure!(fs::read_to_string(file.trim())? == yourturn::settings::TEMPLATE, "it is not the template");
+    let mut monitor = home.start()?;
+    let _follower = Process::spawn(&mut home.script("exec $0 logs reminders -f >followed 2>&1"))?;
+    let mut agent = home.working("codex", "blog")?;
+    finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
+    ensure_has(&home.run(&["logs"])?, &["starts", "watcher-codex", "parser-codex", "is your_turn"])?;
+    ensure!(!home.run(&["logs", "watcher"])?.contains("parser"), "another actor's log is printed");
+    wait_until("the log is followed", || Ok(home.sh("cat followed")?.contains(&agent.id)))?;
+    home.configure("[alerts]\nconfirm = 'soon'")?;
+    expect_problem(&home, Some("line 2"))?;
+    for command in ["config", "doctor"] {
+        ensure_has(&home.sh(&format!("$0 {command} 2>&1 || echo status $?"))?, &["line 2", "status 1"])?;
+    }
+    reply(&mut home, &mut monitor.stream, &mut agent)?;
+    home.configure("")?;
+    expect_problem(&home, None)
+}
+
+pub(super) fn closed_pipe(program: &Path) -> Result<()> {
+    let home = Home::new(program)?;
+    let _monitor = home.start()?;
+    for arguments in
+        ["status", "status --json", "watch", "watch --json", "doctor", "logs -f", "completions zsh"]
+    {
+        let (reader, writer) = io::pipe()?;
+        drop(reader);
+        let output = home.yourturn(&Vec::from_iter(arguments.split(' '))).stdout(writer).output()?;
+        ensure!(output.status.success() && output.stderr.is_empty(), "`{arguments}` gave {output:?}");
+    }
+    // Nothing changes here, so it must notice without writing again.
+    ensure_has(
+        &home.sh("(timeout 20 $0 watch --json; echo status $? >end) | head -1; cat end")?,
+        &["status 0"],
+    )
+}
+
+pub(super) fn no_color(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let _agent = home.working("claude", "shop")?;
+    for command in ["status", "doctor"] {
+        let on_terminal =
+            |variables| home.sh(&format!(r#"TERM=xterm {variables} script -qec "$0 {command}" /dev/null"#));
+        ensure!(on_terminal("")?.contains('\x1b'), "`{command}` has no colour on a terminal");
+        ensure!(!on_terminal("NO_COLOR=1")?.contains('\x1b'), "`{command}` ignores NO_COLOR");
+        ensure!(!home.run(&[command])?.contains('\x1b'), "`{command}` has colour in a pipe");
+    }
+    Ok(())
+}
+
+/// Scripts rely on these. More may be added, but none may go.
+pub(super) fn json_fields(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let mut monitor = home.start()?;
+    ensure_alerts_work(&mut home, &mut monitor.stream)?;
+    let printed = home.run(&["status", "--json"])? + &fs::read_to_string(&monitor.stream.file)?;
+    let events: Vec<Value> = printed.lines().map_while(|line| serde_json::from_str(line).ok()).collect();
+    for (event, place, fields) in [
+        ("snapshot", "", "schema providers sessions remotes paused problems"),
+        ("snapshot", "/providers/claude", "state acknowledged session"),
+        ("snapshot", "/providers/codex", "state acknowledged session"),
+        ("snapshot", "/sessions/0", "provider id state reason acknowledged since title project cwd branch"),
+        ("snapshot", "/sessions/0", "pid host key live tool context rate_limits turn_seconds client rule"),
+        ("alert", "", "key provider session kind since reason title project host"),
+        ("retract", "", "key why"),
+    ] {
+        let json = events.iter().find(|json| json["event"] == event).context(event)?;
+        for field in fields.split(' ') {
+            ensure!(json.pointer(&format!("{place}/{field}")).is_some(), "{event} lacks {place}/{field}");
+        }
+    }
+    ensure!(events[0]["schema"] == 1, "the schema has changed");
+    Ok(())
+}

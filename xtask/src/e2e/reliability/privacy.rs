@@ -1,0 +1,113 @@
+//! What the program reads, writes and reveals.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{ensure_alerts_work, ensure_has, finish_turn, reply};
+use crate::agents::Action;
+use crate::desktop::wait_until;
+use crate::headless::{Home, Stream};
+
+const CANARY: &str = "canary";
+const SECRETS: [&str; 5] = [
+    ".claude/.credentials.json",
+    ".claude/sessions/4711.0123abcd.key",
+    ".claude.json",
+    ".codex/auth.json",
+    ".codex/config.toml",
+];
+/// The calls that may name a path in an agent's folder.
+#[rustfmt::skip]
+const LOOKING: &[&str] = &[
+    "open", "openat", "stat", "lstat", "statx", "newfstatat", "readlink", "readlinkat", "access", "faccessat",
+    "faccessat2", "inotify_add_watch",
+];
+
+pub(super) fn modes(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let mut monitor = home.start_with(home.script("umask 000; $0 config; exec $0"))?;
+    use_everything(&mut home, &mut monitor.stream)?;
+    let ours = "find .local/state/yourturn .config/yourturn $XDG_RUNTIME_DIR/yourturn";
+    ensure_has(&home.sh(ours)?, &["state.json", "reminders.log", "config.toml", ".sock"])?;
+    let open = home.sh(&format!("{ours} -perm /077"))?;
+    ensure!(open.is_empty(), "others can reach:\n{open}");
+    Ok(())
+}
+
+pub(super) fn canary(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    home.configure("commands.on_alert = 'tee /dev/stderr; exit 1'")?;
+    let mut monitor = home.start()?;
+    use_everything(&mut home, &mut monitor.stream)?;
+    ensure_has(&home.run(&["status"])?, &[CANARY])?;
+    let report = home.run(&["doctor", "--report"])?;
+    ensure_has(&report, &["session 2", "1 damaged"])?;
+    ensure!(!report.contains(&*home.runtime.to_string_lossy()), "the report has a path:\n{report}");
+    let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
+    ensure_has(&stored, &["alert", "acknowledged"])?;
+    let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY));
+    ensure!(leak.is_none(), "it leaked: {leak:?}");
+    Ok(())
+}
+
+pub(super) fn system_calls(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    home.sh("strace -V").context("this needs the Debian package strace")?;
+    let write_secrets = format!("mkdir -p .claude/sessions .codex; echo {{}} | tee {}", SECRETS.join(" "));
+    home.sh(&write_secrets)?;
+    // The monitor and every command run under it. With -D, the program stays our own child.
+    let strace = "strace -D -ff -y -o $XDG_RUNTIME_DIR/trace -e trace=%file,%network,flock,ftruncate";
+    home.wrap(&format!("exec {strace}"))?;
+    let mut monitor = home.start()?;
+    home.sh(&write_secrets)?;
+    use_everything(&mut home, &mut monitor.stream)?;
+    drop(monitor);
+    for command in ["status", "doctor", "why shop", "wait --timeout 9s"] {
+        home.run(&Vec::from_iter(command.split(' ')))?;
+    }
+    let read_trace = || home.sh("cat $XDG_RUNTIME_DIR/trace.*");
+    wait_until("the monitor's end is traced", || Ok(read_trace()?.contains("SIGTERM")))?;
+    let trace = read_trace()?;
+    ensure_has(&trace, &["inotify_add_watch", "bind(", "session_index.jsonl", "state.json"])?;
+    for line in trace.lines() {
+        if let Some(fault) = fault_in(line) {
+            bail!("it {fault}: {line}");
+        }
+    }
+    Ok(())
+}
+
+fn fault_in(line: &str) -> Option<&'static str> {
+    let (call, arguments) = line.split_once('(')?;
+    let is_agents = arguments.contains("/.claude") || arguments.contains("/.codex");
+    let writes = ["O_WRONLY", "O_RDWR", "O_CREAT", "O_TRUNC"].iter().any(|flag| arguments.contains(flag));
+    match call {
+        "socket" if !arguments.starts_with("AF_UNIX") => Some("opens a network socket"),
+        "open" | "openat" if SECRETS.iter().any(|secret| arguments.contains(secret)) => {
+            Some("reads a secret")
+        }
+        _ if is_agents && (writes || !LOOKING.contains(&call)) => Some("changes an agent's files"),
+        _ => None,
+    }
+}
+
+/// Sessions with the canary in prompts, titles, commands, output and damage, and every kind of alert.
+/// It leaves one acknowledged and one waiting.
+fn use_everything(home: &mut Home, stream: &mut Stream) -> Result<()> {
+    let mut agents = ensure_alerts_work(home, stream)?;
+    for agent in &mut agents {
+        for action in [Action::Prompts, Action::IsRenamed, Action::Thinks, Action::Calls, Action::Returns] {
+            agent.does(&mut home.stage, action, CANARY)?;
+        }
+        for record in [r#"{"type":"novel","text":"canary"}"#, r#"{"type":"A canary"}"#, r#"{"canary"#] {
+            agent.does(&mut home.stage, Action::Writes, record)?;
+        }
+        home.play(agent, Action::AsksPermission)?;
+        stream.expect(agent, &["alerts needs_input"])?;
+        reply(home, stream, agent)?;
+        finish_turn(home, stream, agent)?;
+    }
+    home.run(&["ack", "shop"])?;
+    stream.expect(&agents[0], &["retracts acknowledged"])
+}

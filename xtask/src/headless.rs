@@ -1,0 +1,194 @@
+//! The real program in a throw-away home, with no desktop.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, mem};
+
+use aggregator::{Snapshot, State};
+use anyhow::{Context, Result, ensure};
+use tempfile::{NamedTempFile, TempDir};
+use yourturn::folders::{self, Folders};
+use yourturn::pipeline::Event;
+
+use crate::agents::{Action, Agent, RealStage, Stage, Traits};
+use crate::desktop::{Process, wait_until};
+use crate::simulate::run::describe;
+
+pub struct Home {
+    pub stage: RealStage,
+    program: PathBuf,
+    /// `XDG_RUNTIME_DIR`, which also holds the home and the output of commands.
+    pub runtime: PathBuf,
+    _folder: TempDir,
+}
+
+/// A resident monitor, and a reader of its events.
+pub struct Resident {
+    pub stream: Stream,
+    pub process: Process,
+}
+
+/// A running `watch --json`.
+pub struct Stream {
+    _process: Process,
+    pub file: NamedTempFile,
+    output: BufReader<File>,
+    unfinished: Vec<u8>,
+    /// The alerts and retractions that [`Stream::expect`] has seen, and how many of them it has judged.
+    notices: Vec<(Duration, Event)>,
+    judged: usize,
+}
+
+impl Home {
+    pub fn new(program: &Path) -> Result<Home> {
+        let folder = tempfile::tempdir()?;
+        let (home, runtime) = (folder.path().join("home"), folder.path().to_owned());
+        fs::create_dir(&home)?;
+        Ok(Home { stage: RealStage::new(&home), program: program.to_owned(), runtime, _folder: folder })
+    }
+
+    pub fn path(&self, file: impl AsRef<Path>) -> PathBuf {
+        self.stage.home().join(file)
+    }
+
+    pub fn folders(&self) -> Folders {
+        Folders::under(self.stage.home())
+    }
+
+    pub fn configure(&self, settings: &str) -> Result<()> {
+        folders::write_atomically(&self.folders().settings_file(), settings.as_bytes())
+    }
+
+    /// From now on the program is always run with this shell text before it.
+    pub fn wrap(&mut self, before: &str) -> Result<()> {
+        let program = mem::replace(&mut self.program, self.runtime.join("wrapped"));
+        fs::write(&self.program, format!("#!/bin/sh\n{before} '{}' \"$@\"", program.display()))?;
+        self.sh("chmod +x $0").map(drop)
+    }
+
+    pub fn yourturn(&self, arguments: &[&str]) -> Command {
+        self.command(&self.program, arguments)
+    }
+
+    /// A shell script, in which `$0` is the program.
+    pub fn script(&self, script: &str) -> Command {
+        let mut command = self.command("sh", &["-ec", script]);
+        command.arg(&self.program);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        output_of(self.yourturn(arguments))
+    }
+
+    pub fn sh(&self, script: &str) -> Result<String> {
+        output_of(self.script(script))
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(serde_json::from_str(&self.run(&["status", "--json"])?)?)
+    }
+
+    pub fn start(&self) -> Result<Resident> {
+        self.start_with(self.yourturn(&[]))
+    }
+
+    /// Returns once the first scan is done and the stream is open, so that later handoffs are heard.
+    pub fn start_with(&self, mut command: Command) -> Result<Resident> {
+        let errors = self.runtime.join("stderr");
+        let mut process = Process::spawn(command.stdout(Stdio::null()).stderr(File::create(&errors)?))?;
+        wait_until("the monitor runs", || {
+            ensure!(process.exit_status()?.is_none(), "it has exited: {}", fs::read_to_string(&errors)?);
+            self.has_monitor()
+        })?;
+        Ok(Resident { stream: self.watch()?, process })
+    }
+
+    pub fn has_monitor(&self) -> Result<bool> {
+        let report = self.yourturn(&["doctor", "--report"]).output()?.stdout;
+        Ok(String::from_utf8_lossy(&report).contains("ok    monitor"))
+    }
+
+    pub fn watch(&self) -> Result<Stream> {
+        let file = NamedTempFile::new_in(&self.runtime)?;
+        let process = Process::spawn(self.yourturn(&["watch", "--json"]).stdout(file.reopen()?))?;
+        let (output, (unfinished, notices, judged)) = (BufReader::new(file.reopen()?), Default::default());
+        let mut stream = Stream { _process: process, file, output, unfinished, notices, judged };
+        wait_until("the stream begins", || Ok(!stream.output.fill_buf()?.is_empty()))?;
+        Ok(stream)
+    }
+
+    /// A new session in the middle of a turn, which the program has seen.
+    pub fn working(&mut self, provider: &str, project: &str) -> Result<Agent> {
+        let provider = provider.parse().map_err(anyhow::Error::msg)?;
+        let mut agent = Agent::new(provider, project, Traits::default(), self.stage.now());
+        self.play(&mut agent, Action::Prompts)?;
+        self.expect_state(&agent, State::Working)?;
+        Ok(agent)
+    }
+
+    pub fn play(&mut self, agent: &mut Agent, action: Action) -> Result<()> {
+        agent.does(&mut self.stage, action, "Fix the login form")
+    }
+
+    pub fn expect_state(&self, agent: &Agent, state: State) -> Result<()> {
+        wait_until(&format!("{} is {state}", agent.provider), || {
+            Ok(self.snapshot()?.sessions.iter().any(|row| row.id.as_str() == agent.id && row.state == state))
+        })
+    }
+
+    fn command(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.stage.home()).stdin(Stdio::null());
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("HOME", self.stage.home()).env("XDG_RUNTIME_DIR", &self.runtime);
+        command
+    }
+}
+
+impl Stream {
+    /// The events that have been printed since the last call.
+    pub fn read(&mut self) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
+        while self.output.read_until(b'\n', &mut self.unfinished)? > 0 && self.unfinished.ends_with(b"\n") {
+            events.push(serde_json::from_slice(&mem::take(&mut self.unfinished))?);
+        }
+        Ok(events)
+    }
+
+    /// Waits for the next alerts and retractions, which must be these, as in "alerts your_turn" and
+    /// "retracts answered", and all about `agent`.
+    pub fn expect(&mut self, agent: &Agent, expected: &[&str]) -> Result<()> {
+        wait_until(&format!("{} {expected:?}", agent.provider), || {
+            let notices = self.read()?.into_iter().filter(|event| !matches!(event, Event::Snapshot(_)));
+            self.notices.extend(notices.map(|event| (Duration::ZERO, event)));
+            Ok(self.notices.len() >= self.judged + expected.len())
+        })?;
+        let heard = describe(&self.notices, str::to_owned).split_off(self.judged);
+        let heard: Vec<String> =
+            heard.iter().map(|(_, line)| line.replace(&format!("{} ", agent.id), "")).collect();
+        self.judged = self.notices.len();
+        ensure!(heard == expected, "expected {expected:?}, but heard {heard:?}");
+        Ok(())
+    }
+}
+
+/// What a command that must succeed prints.
+fn output_of(mut command: Command) -> Result<String> {
+    let output = command.output()?;
+    let [printed, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let arguments: Vec<_> = command.get_args().collect();
+    ensure!(output.status.success(), "{arguments:?} ended with {}: {printed}{errors}", output.status);
+    Ok(printed.into_owned())
+}
+
+/// A number from `/proc/<pid>/status`.
+pub fn status_of(pid: u32, field: &str) -> Result<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
+    Ok(value.with_context(|| format!("the process has no {field}"))?.parse()?)
+}

@@ -1,0 +1,50 @@
+//! Readings of what a process holds, taken at even intervals.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::headless::status_of;
+
+const READINGS: u32 = 40;
+/// What is read, and by how much it may rise: sessions come and go, and each has a descriptor.
+const QUANTITIES: [(&str, u64); 3] = [("kB of memory", 1024), ("descriptors", 3), ("threads", 1)];
+
+pub struct Gauge {
+    pid: u32,
+    interval: Duration,
+    readings: Vec<[u64; 3]>,
+}
+
+impl Gauge {
+    pub fn new(pid: u32, length: Duration) -> Gauge {
+        Gauge { pid, interval: length / READINGS, readings: Vec::new() }
+    }
+
+    pub fn read_if_due(&mut self, now: Duration) -> Result<()> {
+        if now >= self.interval * self.readings.len() as u32 {
+            let descriptors = fs::read_dir(format!("/proc/{}/fd", self.pid))?.count() as u64;
+            self.readings.push([status_of(self.pid, "VmRSS")?, descriptors, status_of(self.pid, "Threads")?]);
+        }
+        Ok(())
+    }
+
+    /// Compares the medians of the second quarter and the last. The first quarter is for warming up.
+    pub fn ensure_flat(&self) -> Result<()> {
+        let quarter = self.readings.len() / 4;
+        ensure!(quarter > 0, "the run is too short to show a trend");
+        let mut risen = Vec::new();
+        for (index, (name, allowance)) in QUANTITIES.into_iter().enumerate() {
+            let [early, late] = [quarter, self.readings.len() - quarter].map(|start| {
+                let mut values: Vec<u64> =
+                    self.readings[start..][..quarter].iter().map(|all| all[index]).collect();
+                *values.select_nth_unstable(quarter / 2).1
+            });
+            println!("  {name}: {early} early, {late} late");
+            risen.extend((late > early + allowance).then_some(name));
+        }
+        ensure!(risen.is_empty(), "not flat: {}", risen.join(", "));
+        Ok(())
+    }
+}
