@@ -92,7 +92,12 @@ impl Stage for RemindersStage {
                 }
                 // So that a `status` which follows the reply shows it.
                 self.wiring.aggregator.send(ToAggregator::Respond(queue.responses()));
-                reply.send(self.save(queue, store)).ok();
+                let saved = self.save(queue, store);
+                if saved.is_ok() {
+                    // Otherwise a file that was once corrupt would be a problem for as long as we run.
+                    self.wiring.set_problem(Topic::Loading, None);
+                }
+                reply.send(saved).ok();
             }
             ToReminders::Refresh => {
                 queue.configure(self.wiring.settings().alerts.clone());
