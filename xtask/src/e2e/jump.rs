@@ -1,17 +1,19 @@
 //! `yourturn open` and alert rule 8, with real tmux and real terminals on X11.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
 
 use adapters::Pid;
+use aggregator::State;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use yourturn::folders::{self, Folders};
 
 use super::Case;
-use super::stream::Stream;
 use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
 use crate::desktop::{Desktop, Process, wait_until};
+use crate::headless::Home;
 
 pub const CASES: &[Case] = &[
     ("jump: the right one of three tmux panes in one folder", picks_the_pane),
@@ -98,33 +100,37 @@ fn resumes(program: &Path) -> Result<()> {
 }
 
 fn holds_the_alert(program: &Path) -> Result<()> {
-    let scene = Scene::start(program, "[alerts]\nhold_while_present = '1h'")?;
+    let (scene, home) = (Scene::start(program, "")?, Home::new(program)?);
+    home.configure("[alerts]\nhold_while_present = '1h'")?;
     let (_, beside) = scene.pane(&["new-session", "-d", "-s", "one"])?;
     let (pane, watched) = scene.pane(&["split-window"])?;
     let (other, client) = (scene.terminal(&[IDLE])?, scene.tmux_client("one")?);
-    let stream = Stream::start(scene.desktop.command(program), &scene.desktop.home())?;
+    let (mut watched, mut beside) =
+        (Seated::new(home.path(""), watched)?, Seated::new(home.path(""), beside)?);
+    let mut monitor = home.start()?;
 
-    // Each round ends with another way of looking away. The later handoff beside it marks the time.
-    let (mut watched, mut beside) = (Seated::new(&scene, watched)?, Seated::new(&scene, beside)?);
-    let mut expected = Vec::new();
-    let ways: [&dyn Fn() -> Result<()>; 2] =
-        [&|| scene.focus(&other), &|| scene.pane(&["new-window"]).map(drop)];
-    for look_away in ways {
+    let to_another_terminal = || scene.focus(&other);
+    let to_another_tmux_window = || scene.pane(&["new-window"]).map(drop);
+    for look_away in [&to_another_terminal as &dyn Fn() -> Result<()>, &to_another_tmux_window] {
         scene.focus(&client)?;
         ensure!(scene.current_pane()? == pane, "the user is not in the pane");
         for seated in [&mut watched, &mut beside] {
-            seated.does(Action::Prompts)?;
-            stream.expect_state(&seated.agent.id, "working")?;
-            seated.does(Action::Completes)?;
-            stream.expect_state(&seated.agent.id, "your_turn")?;
+            for (action, state) in [(Action::Prompts, State::Working), (Action::Completes, State::YourTurn)] {
+                seated.does(action)?;
+                home.expect_state(&seated.agent, state)?;
+            }
         }
-        expected.push(beside.agent.id.clone());
-        stream.expect_alerts(&expected)?;
-        std::thread::sleep(std::time::Duration::from_secs(2));
-        stream.expect_alerts(&expected)?;
+        // The later handoff beside it alerts first, and the hold outlasts a few more looks.
+        monitor.stream.expect(&beside.agent, &["alerts your_turn"])?;
+        thread::sleep(Duration::from_secs(2));
+        monitor.stream.expect(&watched.agent, &[])?;
         look_away()?;
-        expected.push(watched.agent.id.clone());
-        stream.expect_alerts(&expected)?;
+        monitor.stream.expect(&watched.agent, &["alerts your_turn"])?;
+        for seated in [&mut watched, &mut beside] {
+            seated.does(Action::Prompts)?;
+            monitor.stream.expect(&seated.agent, &["retracts answered"])?;
+            seated.does(Action::IsInterrupted)?;
+        }
     }
     Ok(())
 }
@@ -201,7 +207,7 @@ impl Scene {
 
     /// A session of this process that has finished a turn. All are in one folder and have one title.
     fn finished(&self, pid: Pid) -> Result<Agent> {
-        let mut seated = Seated::new(self, pid)?;
+        let mut seated = Seated::new(self.desktop.home(), pid)?;
         seated.does(Action::Prompts)?;
         seated.does(Action::Completes)?;
         Ok(seated.agent)
@@ -226,10 +232,10 @@ struct Pane {
 }
 
 impl Seated {
-    fn new(scene: &Scene, pid: Pid) -> Result<Seated> {
+    fn new(home: PathBuf, pid: Pid) -> Result<Seated> {
         let claude = "claude".parse().map_err(anyhow::Error::msg)?;
         let agent = Agent::new(claude, "shop", Traits::default(), Timestamp::now());
-        Ok(Seated { agent, pane: Pane { home: scene.desktop.home(), pid } })
+        Ok(Seated { agent, pane: Pane { home, pid } })
     }
 
     fn does(&mut self, action: Action) -> Result<()> {

@@ -3,86 +3,73 @@
 use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use aggregator::State;
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
-use serde_json::json;
 use tempfile::TempDir;
-use yourturn::folders::{self, Folders};
 
 use super::Case;
-use super::stream::Stream;
-use crate::agents::{Action, Agent, RealStage, Traits};
+use crate::agents::Action;
 use crate::desktop::{Process, wait_until};
+use crate::headless::Home;
 
 pub const CASES: &[Case] = &[("remote: each handoff alerts once, whatever the link does", alerts_once)];
 
 const NEEDS: &str = "this needs the Debian packages openssh-server and openssh-client, and /run/sshd";
 
 fn alerts_once(program: &Path) -> Result<()> {
-    let link = Link::prepare(program)?;
-    let mut stage = RealStage::new(&link.folder.path().join("there"));
+    let (here, mut there) = (Home::new(program)?, Home::new(program)?);
+    let link = Link::prepare(program, &here, &there)?;
     let mut sshd = link.serve()?;
-    let stream = Stream::start(link.yourturn(program), link.folder.path())?;
+    let mut monitor = here.start()?;
+    let stream = &mut monitor.stream;
     let expect_link = |connected: bool| {
-        let expected = json!([{ "host": "box", "connected": connected }]);
-        stream.expect_snapshot(&format!("the remotes are {expected}"), |it| it["remotes"] == expected)
+        wait_until(&format!("the link's `connected` is {connected}"), || {
+            Ok(here.snapshot()?.remotes.iter().any(|link| link.connected == connected))
+        })
     };
     expect_link(true)?;
+    let (mut first, mut second) = (there.working("claude", "shop")?, there.working("codex", "web")?);
+    here.expect_state(&second, State::Working)?;
+    ensure!(here.run(&["status"])?.contains("box:shop"), "the session is not marked with its host");
 
-    let mut start = |provider: &str| -> Result<Agent> {
-        let provider = provider.parse().map_err(anyhow::Error::msg)?;
-        let mut agent = Agent::new(provider, "shop", Traits::default(), Timestamp::now());
-        agent.does(&mut stage, Action::Prompts, "Fix the login form")?;
-        stream.expect_state(&agent.id, "working")?;
-        Ok(agent)
-    };
-    let (mut first, mut second) = (start("claude")?, start("codex")?);
-    let expected = [&first, &first, &second, &second].map(|agent| agent.id.clone());
-
-    first.does(&mut stage, Action::Completes, "Done")?;
-    stream.expect_alerts(&expected[..1])?;
-    let alert = &stream.events("alert")?[0];
-    ensure!(alert["host"] == "box", "the alert does not name the host: {alert}");
-    first.does(&mut stage, Action::Prompts, "Now test it")?;
-    wait_until("the reply retracts the alert", || Ok(!stream.events("retract")?.is_empty()))?;
-    let retraction = &stream.events("retract")?[0];
-    ensure!(retraction["key"] == alert["key"] && retraction["why"] == "answered", "{retraction}");
+    there.play(&mut first, Action::Completes)?;
+    stream.expect(&first, &["alerts your_turn"])?;
+    there.play(&mut first, Action::Prompts)?;
+    stream.expect(&first, &["retracts answered"])?;
 
     // One handoff stands across the cut, and another arises during it.
-    first.does(&mut stage, Action::Completes, "Done")?;
-    stream.expect_alerts(&expected[..2])?;
+    there.play(&mut first, Action::Completes)?;
+    stream.expect(&first, &["alerts your_turn"])?;
     sshd.terminate()?;
     link.cut()?;
     expect_link(false)?;
-    second.does(&mut stage, Action::Completes, "Done")?;
+    there.play(&mut second, Action::Completes)?;
     let _sshd = link.serve()?;
-    expect_link(true)?;
-    stream.expect_alerts(&expected[..3])?;
+    stream.expect(&second, &["alerts your_turn"])?;
 
-    // A repeat after this second cut would come before the last alert.
+    // A repeat after either cut would come before the last alert.
     link.cut()?;
     expect_link(false)?;
     expect_link(true)?;
-    second.does(&mut stage, Action::Prompts, "Now test it")?;
-    stream.expect_state(&second.id, "working")?;
-    second.does(&mut stage, Action::Completes, "Done")?;
-    stream.expect_alerts(&expected)?;
+    there.play(&mut second, Action::Prompts)?;
+    stream.expect(&second, &["retracts answered"])?;
+    there.play(&mut second, Action::Completes)?;
+    stream.expect(&second, &["alerts your_turn"])?;
 
-    ensure!(link.yourturn(program).args(["open", &first.id]).output()?.status.success(), "open failed");
-    let attached = link.folder.path().join("there").join(&first.id);
-    wait_until("the attach command runs on the remote", || Ok(attached.exists()))
+    here.run(&["open", &first.id])?;
+    wait_until("the attach command runs on the remote", || Ok(there.path(&first.id).exists()))
 }
 
-/// Two homes, `here` and `there`, and the keys and settings that join them.
+/// The keys and settings that join two homes.
 struct Link {
     folder: TempDir,
     port: u16,
 }
 
 impl Link {
-    fn prepare(program: &Path) -> Result<Link> {
+    fn prepare(program: &Path, here: &Home, there: &Home) -> Result<Link> {
         let folder = tempfile::tempdir()?;
         let (path, port) = (folder.path(), TcpListener::bind("127.0.0.1:0")?.local_addr()?.port());
         for key in ["host", "user"] {
@@ -90,11 +77,11 @@ impl Link {
             keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path.join(key));
             ensure!(keygen.status().context(NEEDS)?.success(), "ssh-keygen failed");
         }
-        let at = path.display();
+        let (at, there) = (path.display(), there.path("").display().to_string());
         let server = format!(
             "ListenAddress 127.0.0.1:{port}\nHostKey {at}/host\nAuthorizedKeysFile {at}/user.pub\n\
              AuthenticationMethods publickey\nStrictModes no\nPidFile none\nPermitUserRC no\n\
-             DisableForwarding yes\nSetEnv HOME={at}/there\n"
+             DisableForwarding yes\nSetEnv HOME={there}\n"
         );
         let client = format!(
             "HostName 127.0.0.1\nPort {port}\nIdentityFile {at}/user\nIdentitiesOnly yes\nBatchMode yes\n\
@@ -105,18 +92,13 @@ impl Link {
             r#"[[remote]]
             name = "box"
             command = "echo $$ > {at}/ssh.pid; exec ssh -F {at}/ssh_config box {} watch --json"
-            attach = ["ssh", "-F", "{at}/ssh_config", "box", "touch", "{at}/there/{{id}}"]"#,
+            attach = ["ssh", "-F", "{at}/ssh_config", "box", "touch", "{there}{{id}}"]"#,
             program.display()
         );
-        for (file, text) in [
-            (path.join("sshd_config"), server),
-            (path.join("ssh_config"), client),
-            (path.join("known_hosts"), known_hosts),
-            (Folders::under(&path.join("here")).settings_file(), settings),
-        ] {
-            folders::write_atomically(&file, text.as_bytes())?;
+        for (file, text) in [("sshd_config", server), ("ssh_config", client), ("known_hosts", known_hosts)] {
+            fs::write(path.join(file), text)?;
         }
-        fs::create_dir(path.join("there"))?;
+        here.configure(&settings)?;
         Ok(Link { folder, port })
     }
 
@@ -138,12 +120,5 @@ impl Link {
             "there was no link to cut"
         );
         Ok(())
-    }
-
-    fn yourturn(&self, program: &Path) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.folder.path().join("here"));
-        command.stdin(Stdio::null());
-        command
     }
 }

@@ -24,6 +24,8 @@ pub trait Facts {
     fn running(&self, program: &str) -> Vec<Process>;
     /// What a program prints, if it succeeds in time.
     fn ask(&self, question: &Call) -> Option<String>;
+    /// What a Unix socket answers to `question`, before `end`. A leading `@` marks an abstract socket.
+    fn ask_socket(&self, address: &str, question: &str, end: &'static str) -> Option<String>;
     /// The windows that the system itself lists: those of an X11 display, or of Windows.
     fn native_windows(&self, display: Option<&str>) -> Vec<Window>;
 }

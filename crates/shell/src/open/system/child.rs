@@ -7,11 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::within;
+use super::{MAX_OUTPUT, within};
 use crate::open::plan::Call;
-
-/// More than any list of panes or windows.
-const MAX_OUTPUT: u64 = 4 << 20;
 
 pub fn output(call: &Call, limit: Duration) -> Result<String> {
     let deadline = Instant::now() + limit;

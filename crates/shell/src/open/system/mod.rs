@@ -5,6 +5,7 @@ mod child;
 #[cfg_attr(not(windows), path = "x11.rs")]
 mod native;
 mod processes;
+mod socket;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -23,6 +24,8 @@ const QUESTION_LIMIT: Duration = Duration::from_secs(2);
 const STEP_LIMIT: Duration = Duration::from_secs(5);
 /// A program that has not failed by now counts as started.
 const START_LIMIT: Duration = Duration::from_millis(500);
+/// More than any list of panes or windows.
+const MAX_OUTPUT: u64 = 4 << 20;
 
 pub struct ThisMachine;
 
@@ -71,6 +74,12 @@ impl Facts for ThisMachine {
 
     fn ask(&self, question: &Call) -> Option<String> {
         child::output(question, QUESTION_LIMIT).inspect_err(|error| tracing::debug!("{error:#}")).ok()
+    }
+
+    fn ask_socket(&self, address: &str, question: &str, end: &'static str) -> Option<String> {
+        let (address, question) = (address.to_owned(), question.to_owned());
+        let answer = within(QUESTION_LIMIT, move || socket::exchange(&address, &question, end));
+        answer.inspect_err(|error| tracing::debug!("a terminal's socket failed: {error:#}")).ok()
     }
 
     fn native_windows(&self, display: Option<&str>) -> Vec<Window> {

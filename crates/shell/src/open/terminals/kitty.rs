@@ -8,6 +8,15 @@ use crate::open::windows;
 
 pub(super) const HOST: Host = Host { is: |name| name == "kitty", term_program: None, find };
 
+const START: &str = "\x1bP@kitty-cmd";
+const END: &str = "\x1b\\";
+
+#[derive(Deserialize)]
+struct Answer {
+    /// More JSON.
+    data: String,
+}
+
 #[derive(Deserialize)]
 struct OsWindow {
     platform_window_id: Option<u64>,
@@ -33,9 +42,9 @@ struct Pane {
 }
 
 fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
-    let socket = lineage.variable("KITTY_LISTEN_ON").filter(|address| address.starts_with("unix:"))?;
-    let kitty = Call::new(&lineage.terminal()?.program, &["@", "--to", socket]);
-    let listing: Vec<OsWindow> = search.facts.ask_json(&kitty.clone().with(&["ls"]))?;
+    let address = lineage.variable("KITTY_LISTEN_ON")?;
+    let kitty = Call::new(&lineage.terminal()?.program, &["@", "--to", address]);
+    let listing = list(search, address.strip_prefix("unix:")?)?;
     let tabs = listing.iter().flat_map(|window| window.tabs.iter().map(move |tab| (window, tab)));
     let mut panes = tabs.flat_map(|(window, tab)| tab.windows.iter().map(move |pane| (window, tab, pane)));
     let (window, tab, pane) = panes.find(|(.., pane)| lineage.includes(pane.pid))?;
@@ -54,4 +63,12 @@ fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
         title: Some(pane.title.clone()),
         focused: window.is_focused && tab.is_focused && pane.is_focused,
     })
+}
+
+/// `kitty @ ls`, without the start of a program that can take longer than an alert waits.
+fn list(search: &Search, socket: &str) -> Option<Vec<OsWindow>> {
+    let question = format!(r#"{START}{{"cmd":"ls","version":[0,14,2],"payload":{{}}}}{END}"#);
+    let answer = search.facts.ask_socket(socket, &question, END)?;
+    let answer: Answer = serde_json::from_str(answer.trim_start_matches(START)).ok()?;
+    serde_json::from_str(&answer.data).ok()
 }

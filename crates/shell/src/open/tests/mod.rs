@@ -160,6 +160,10 @@ impl Facts for World {
         self.answers.iter().rfind(|(part, _)| asked.contains(part)).map(|(_, answer)| answer.clone())
     }
 
+    fn ask_socket(&self, address: &str, _question: &str, _end: &'static str) -> Option<String> {
+        self.ask(&Call::new("socket", &[address]))
+    }
+
     fn native_windows(&self, _display: Option<&str>) -> Vec<Window> {
         self.windows.clone()
     }

@@ -71,7 +71,7 @@ fn kitty_selects_the_pane_only_with_remote_control() {
         let pane = json!({"id": 4, "pid": 100, "title": "", "is_focused": true});
         let tab = json!({"title": "", "is_focused": in_front, "windows": [pane]});
         let listing = json!([{"platform_window_id": 1, "is_focused": true, "tabs": [tab]}]);
-        let kitty = kitty.clone().answering(" ls", listing);
+        let kitty = kitty.clone().answering("socket /k", json!({"ok": true, "data": listing.to_string()}));
         let select = "run kitty @ --to unix:/k focus-window --match id:4";
         kitty.check(&["Would go to kitty pane 4.", select, "raise window 0x1"]);
         assert_eq!(kitty.user_is_there(), in_front);

@@ -41,8 +41,9 @@ pub fn raise(search: &Search, lineage: &Lineage, is_it: impl Fn(&Window) -> bool
 
 /// The call that brings the terminal's app forward on macOS, which lists no windows without consent.
 pub fn mac_app(search: &Search, lineage: &Lineage) -> Option<Call> {
-    let mut owners = owners(lineage).filter(|_| search.facts.os() == Os::Mac);
-    let (app, _) = owners.find_map(|process| process.program.split_once(".app/"))?;
+    // Programs within the pane can be bundles too.
+    let outermost = lineage.terminal().or(lineage.inside[1..].last());
+    let (app, _) = outermost.filter(|_| search.facts.os() == Os::Mac)?.program.split_once(".app/")?;
     Some(Call::new("open", &["-a", &format!("{app}.app")]))
 }
 
