@@ -44,7 +44,10 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
 
 /// One thread is enough, and keeps the memory small.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // Spare threads take work in turn, so with a long rest a trickle of it would keep them all alive.
+    let rest = std::time::Duration::from_millis(100);
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().thread_keep_alive(rest).build()?;
     let result = runtime.block_on(work);
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     result

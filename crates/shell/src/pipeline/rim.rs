@@ -8,6 +8,7 @@ use adapters::Pid;
 use adapters::process::{Processes, System};
 use aggregator::Session;
 use jiff::Timestamp;
+use tokio::sync::Semaphore;
 use watcher::{Area, Inbox, SystemWatches, WatchError, Watches};
 
 use super::actor::Part;
@@ -31,6 +32,9 @@ pub trait Rim: Send + Sync {
 }
 
 pub struct ThisMachine;
+
+/// Each look for the user takes a thread, so a flood of handoffs must queue.
+static LOOKING: Semaphore = Semaphore::const_new(2);
 
 impl Rim for ThisMachine {
     fn wall_time(&self) -> Timestamp {
@@ -63,11 +67,15 @@ impl Rim for ThisMachine {
     fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {
         Box::pin(async move {
             // Most sessions that cannot be placed are spared a thread.
-            session.pid.is_some()
-                && session.host.is_none()
-                && tokio::task::spawn_blocking(move || crate::open::user_is_at(&session))
-                    .await
-                    .unwrap_or(false)
+            if session.pid.is_none() || session.host.is_some() {
+                return false;
+            }
+            let turn = LOOKING.acquire().await;
+            let look = move || {
+                let _turn = turn;
+                crate::open::user_is_at(&session)
+            };
+            tokio::task::spawn_blocking(look).await.unwrap_or(false)
         })
     }
 }
