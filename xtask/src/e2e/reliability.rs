@@ -1,6 +1,6 @@
 //! The promises of docs/reliability.md that need the real program and the real kernel.
 //!
-//! Needs these Debian packages: strace, mount, util-linux.
+//! Needs these Debian packages: strace, mount, util-linux, bsdutils. One case needs a desktop's too.
 
 mod commands;
 mod files;
@@ -38,6 +38,7 @@ pub(super) const CASES: &[Case] = &[
     ("files: a new nested folder and a file held open", files::nested_and_held_open),
     ("files: the kernel grants no watches", files::no_watches),
     ("state: kill -9 at any moment", state::killed),
+    ("state: kill -9 leaves no panel", state::killed_with_a_panel),
     ("state: a corrupt file", state::corrupt),
     ("state: a newer file", state::newer),
     ("state: a full disk", state::full_disk),

@@ -11,8 +11,8 @@ use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
 
 use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
-use crate::agents::Action;
-use crate::desktop::{Process, wait_until};
+use crate::agents::{Action, RealStage};
+use crate::desktop::{Desktop, Process, wait_until};
 use crate::headless::{Home, Resident};
 
 /// Each round kills the monitor somewhere between a completion, its alert and its acknowledgement.
@@ -42,6 +42,19 @@ pub(super) fn killed(program: &Path) -> Result<()> {
     }
     ensure!(!alerted.is_empty() && !confirmed.is_empty(), "every kill came too soon to show anything");
     Ok(())
+}
+
+/// The commands have another runtime folder than the monitor here, as over SSH.
+pub(super) fn killed_with_a_panel(program: &Path) -> Result<()> {
+    let (desktop, mut home) = (Desktop::start()?, Home::new(program)?);
+    home.stage = RealStage::new(&desktop.home());
+    home.configure("desktop.surface = 'panel'")?;
+    let mut monitor = home.start_with(desktop.command(program))?;
+    let mut agent = home.working("claude", "shop")?;
+    finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
+    desktop.expect(true, 0)?;
+    kill(&home, &mut monitor)?;
+    desktop.expect(false, 0)
 }
 
 pub(super) fn corrupt(program: &Path) -> Result<()> {
