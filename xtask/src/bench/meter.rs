@@ -1,6 +1,5 @@
 //! Time, CPU and memory of other processes.
 
-use std::fs;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -8,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::report::{Figure, Unit};
 use crate::desktop::Process;
+use crate::headless::status_of;
 
 #[derive(Default)]
 pub struct Samples(pub Vec<Duration>);
@@ -84,9 +84,7 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
 
 /// The resident set.
 pub fn memory(process: &Process) -> Result<Figure> {
-    let status = fs::read_to_string(format!("/proc/{}/status", process.id()))?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-    let kilobytes: f64 = kilobytes.context("the process has ended")?.trim().parse()?;
+    let kilobytes = status_of(process.id(), "VmRSS")? as f64;
     Ok(Figure(kilobytes / 1024.0, Unit::Megabytes))
 }
 

@@ -1,6 +1,7 @@
 //! `yourturn`, as a user starts it.
 
 use std::io;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -48,8 +49,10 @@ impl Product {
     /// Returns once the stream lists every live session.
     pub fn monitor_from(&self, mut command: Command, live: &Live) -> Result<Monitor> {
         let process = Process::spawn(command.stdout(Stdio::null()).stderr(Stdio::null()))?;
-        // Unlike `watch`, this does not make do without a monitor.
-        wait_until("the monitor runs", || Ok(output(&mut self.command(live.home, &["resume"])).is_ok()))?;
+        // A `watch` that came too early would run a pipeline of its own. Asking `doctor` would add to the
+        // monitor's CPU time.
+        let socket = live.home.socket();
+        wait_until("the monitor listens", || Ok(UnixStream::connect(&socket).is_ok()))?;
         let (events, stdout) = io::pipe()?;
         let reader = Process::spawn(self.command(live.home, &["watch", "--json"]).stdout(stdout))?;
         let mut unread = Vec::new();

@@ -80,6 +80,9 @@ mod tests {
         for line in fs::read_to_string(path).unwrap().lines() {
             let record: Value = serde_json::from_str(line).unwrap();
             assert_eq!(record["sessionId"], transcript.agent.id);
+            if record["uuid"].is_null() {
+                continue;
+            }
             assert_eq!(record["cwd"], "/home/dev/shop");
             let at: Timestamp = record["timestamp"].as_str().unwrap().parse().unwrap();
             assert!(end - SignedDuration::from_hours(1) < at && at <= end, "{at}");

@@ -9,7 +9,7 @@ mod stage;
 use std::env;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
@@ -46,6 +46,11 @@ impl Home {
 
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// Where its monitor listens.
+    pub fn socket(&self) -> PathBuf {
+        self.path().join(format!("run/yourturn/{}.sock", Folders::under(self.path()).instance()))
     }
 
     /// A command that sees this home, no desktop, and nothing of the caller's.

@@ -132,13 +132,15 @@ impl Set {
             });
             anyhow::Ok(Mould::new(lines.collect(), &blanks))
         };
+        let count_tokens = matches!(kind, Kind::Codex | Kind::LegacyCodex).then_some(Action::KeepsBooks);
         let turn = |index| {
             let mut actions = vec![Action::Prompts];
             for _ in 0..index % (MOST_CALLS + 1) {
                 actions.extend(fastrand::bool().then_some(Action::Thinks));
                 actions.extend([Action::Calls, Action::Returns]);
-                actions.extend(matches!(kind, Kind::Codex | Kind::LegacyCodex).then_some(Action::KeepsBooks));
+                actions.extend(count_tokens);
             }
+            actions.extend(count_tokens);
             record(&[&actions[..], &[Action::Completes]].concat())
         };
         let mut turns = (0..TURNS).map(turn).collect::<Result<Vec<_>>>()?;

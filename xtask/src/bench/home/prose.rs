@@ -39,6 +39,7 @@ impl Prose {
         let answer = || json!(self.text(log_normal(400, 0.8)).replace('?', "") + "\nDone.");
         match kind.unwrap_or_default() {
             "session_meta" => record["payload"]["base_instructions"] = json!({"text": self.text(19 * KB)}),
+            "turn_context" => record["payload"]["model"] = "gpt-6.3-astra".into(),
             "reasoning" => record["payload"]["encrypted_content"] = self.token(1200).into(),
             "task_complete" => record["payload"]["last_agent_message"] = answer(),
             "thinking" => record["message"]["content"][0]["signature"] = self.token(600).into(),
@@ -80,6 +81,16 @@ impl Prose {
     fn token(self, length: usize) -> String {
         (0..length.min(self.longest)).map(|_| fastrand::alphanumeric()).collect()
     }
+}
+
+/// What Claude Code writes after each turn. A reader that looks for a title finds it here.
+pub fn notes_after_turn(session: &Value) -> [Value; 4] {
+    [
+        json!({"type": "last-prompt", "lastPrompt": "Please look at the tests", "sessionId": session}),
+        json!({"type": "ai-title", "aiTitle": "Fix the failing tests", "sessionId": session}),
+        json!({"type": "mode", "mode": "normal", "sessionId": session}),
+        json!({"type": "permission-mode", "permissionMode": "default", "sessionId": session}),
+    ]
 }
 
 /// The name of the nth project.

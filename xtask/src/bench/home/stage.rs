@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::prose::Prose;
+use super::prose::{self, Prose};
 use crate::agents::{Action, Agent, Effect, Stage};
 
 pub struct Rehearsal {
@@ -57,6 +57,10 @@ impl Stage for Rehearsal {
                 self.header = line;
             } else {
                 self.effects.push(Effect::Append(path.clone(), line));
+            }
+            if record["subtype"] == "turn_duration" {
+                let notes = prose::notes_after_turn(&record["sessionId"]);
+                self.effects.extend(notes.map(|note| Effect::Append(path.clone(), format!("{note}\n"))));
             }
         }
         Ok(())

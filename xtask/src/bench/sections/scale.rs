@@ -20,7 +20,7 @@ const REMOTES: usize = 10;
 pub fn crowd(bench: &Bench, report: &mut Report) -> Result<()> {
     let what = |what| format!("{CROWD} live sessions: {what}");
     let mut live = bench.usual(Cast { count: CROWD, ..Cast::SIX })?;
-    let (ours, theirs) = status_of_both(bench, &live, 5)?;
+    let (ours, theirs) = status_of_both(bench, &live, 3)?;
     report.row(what("`status --json` with no monitor"), ours.wall.median()?).peer(theirs.wall.median().ok());
 
     let mut monitor = bench.product.monitor(&live)?;
