@@ -222,14 +222,13 @@ fn menu(program: &Path) -> Result<()> {
 fn open_menu(program: &Path) -> Result<()> {
     let desktop = Desktop::start()?;
     let mut app = App::start(program, &desktop, "")?;
-    let mut lower = app.working("codex", "lower", "Wait")?;
-    wait_until("one row shows", || Ok(app.menu()?[0].1.contains("lower")))?;
-    app.working("codex", "upper", "Wait")?;
-    wait_until("two rows show", || Ok(app.menu()?[0].1.contains("upper")))?;
+    let mut agents = [app.working("codex", "first", "Wait")?, app.working("codex", "second", "Wait")?];
+    wait_until("both work", || Ok(app.menu()?[..2].iter().all(|(_, row)| row.contains("working"))))?;
+    let lower = &mut agents[usize::from(app.menu()?[1].1.contains("second"))];
     aim();
     desktop.click(TRAY_ICON, 3)?;
     aim();
-    app.play(&mut lower, Completes)?;
+    app.play(lower, Completes)?;
     wait_until("the row changes in place", || Ok(app.menu()?[1].1.contains("finished")))?;
     desktop.run(&["xdotool", "key", "Escape"])?;
     desktop.click(TRAY_ICON, 3)?;

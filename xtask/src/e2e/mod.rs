@@ -73,7 +73,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
 /// Builds `yourturn`, which lands beside this program.
 pub fn build() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--workspace"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    // Only that one: building this program too would replace its file while it runs.
+    cargo.args(["build", "--workspace", "--bin", "yourturn"]).current_dir(env!("CARGO_MANIFEST_DIR"));
     ensure!(cargo.status()?.success(), "the build failed");
     Ok(env::current_exe()?.with_file_name("yourturn"))
 }
