@@ -130,6 +130,7 @@ pub fn lock_file(file: &Path) -> io::Result<fs::File> {
 pub fn write_atomically(file: &Path, contents: &[u8]) -> Result<()> {
     let write = || {
         file.parent().map_or(Ok(()), create_private)?;
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut options = AtomicWriteFile::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

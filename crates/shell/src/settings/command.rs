@@ -37,7 +37,14 @@ impl TryFrom<Written> for CommandLine {
 impl CommandLine {
     pub fn command(&self) -> Command {
         let mut command = Command::from(crate::console::background_command(&self.program));
-        command.args(&self.arguments);
+        match &self.arguments[..] {
+            // cmd does not understand the usual quoting of arguments. It takes off one outer pair of quotes.
+            #[cfg(windows)]
+            [switch, script] if [&self.program, switch] == SHELL => {
+                command.arg(switch).raw_arg(format!("\"{script}\""))
+            }
+            arguments => command.args(arguments),
+        };
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         command
     }
