@@ -79,7 +79,7 @@ impl Studio<'_> {
             desktop.spawn(&["env", &format!("GDK_SCALE={SCALE}"), "xfce4-panel", "--disable-wm-check"])?;
         let _resident = Process::spawn(&mut desktop.command(self.program))?;
         let yourturn = |argument| desktop.run(&[&self.program.to_string_lossy(), argument]);
-        wait_until("the monitor runs", || Ok(yourturn("resume").is_ok()))?;
+        wait_until("the monitor runs", || Ok(yourturn("logs").is_ok()))?;
 
         let mut montage =
             ["montage", "-font", "Inter-Regular", "-pointsize", "22"].map(String::from).to_vec();

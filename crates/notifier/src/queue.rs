@@ -13,6 +13,9 @@ use crate::alert::{Alert, Notice, Retraction, Why};
 use crate::ledger::{self, Ledger, Pause};
 use crate::policy::Policy;
 
+/// How long an alert waits to learn where the user is. AppleScript can take a second to say.
+const SLOWEST_LOOK: Duration = Duration::from_millis(1500);
+
 #[derive(Default)]
 pub struct Queue {
     policy: Policy,
@@ -33,9 +36,15 @@ struct Reminder {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    Confirming { since: Steady, user_is_there: bool },
+    /// `user_is_there` is None until the first look has an answer.
+    Confirming {
+        since: Steady,
+        user_is_there: Option<bool>,
+    },
     Alerted,
-    Snoozed { until: Steady },
+    Snoozed {
+        until: Steady,
+    },
 }
 
 impl Queue {
@@ -65,7 +74,7 @@ impl Queue {
             if session.backlog || session.acknowledged || !self.policy.wants(session) {
                 self.spent.insert(key, None);
             } else {
-                let stage = Stage::Confirming { since: now.steady, user_is_there: false };
+                let stage = Stage::Confirming { since: now.steady, user_is_there: None };
                 self.reminders.push(Reminder { key, session: session.clone(), stage });
             }
         }
@@ -128,7 +137,7 @@ impl Queue {
     pub fn set_presence(&mut self, key: &Key, is_there: bool) {
         for reminder in self.reminders.iter_mut().filter(|reminder| reminder.key == *key) {
             if let Stage::Confirming { user_is_there, .. } = &mut reminder.stage {
-                *user_is_there = is_there;
+                *user_is_there = Some(is_there);
             }
         }
     }
@@ -171,8 +180,11 @@ impl Queue {
     fn due(&self, stage: Stage) -> Option<Steady> {
         match stage {
             Stage::Confirming { .. } if self.ledger.pause.is_some() => None,
-            Stage::Confirming { since, user_is_there: false } => Some(since + self.policy.confirm),
-            Stage::Confirming { since, user_is_there: true } => {
+            Stage::Confirming { since, user_is_there: None } => {
+                Some(since + SLOWEST_LOOK.max(self.policy.confirm))
+            }
+            Stage::Confirming { since, user_is_there: Some(false) } => Some(since + self.policy.confirm),
+            Stage::Confirming { since, user_is_there: Some(true) } => {
                 Some(since + self.policy.hold_while_present.max(self.policy.confirm))
             }
             Stage::Snoozed { until } => Some(until),

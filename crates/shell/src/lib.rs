@@ -13,6 +13,8 @@ pub mod folders;
 pub mod format;
 mod hooks;
 mod logs;
+#[cfg(target_os = "linux")]
+mod memory;
 pub mod open;
 pub mod pipeline;
 mod resident;

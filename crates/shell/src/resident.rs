@@ -48,6 +48,8 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let rest = std::time::Duration::from_millis(100);
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().thread_keep_alive(rest).build()?;
+    #[cfg(target_os = "linux")]
+    runtime.spawn(crate::memory::release_start_up_code());
     let result = runtime.block_on(work);
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     result

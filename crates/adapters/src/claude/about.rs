@@ -4,6 +4,13 @@ use crate::details::{Context, Details, title_from};
 use crate::jsonl::Object;
 use crate::parser::is_at_least;
 
+// The first versions that are known to write each of these.
+const FIRST_WITH_ENTRYPOINT: [u32; 3] = [2, 1, 0];
+pub(super) const FIRST_WITH_REGISTRY: [u32; 3] = [2, 1, 90];
+pub(super) const FIRST_WITH_TURN_DURATION: [u32; 3] = [2, 1, 122];
+pub(super) const FIRST_WITH_PENDING_COUNT: [u32; 3] = [2, 1, 156];
+pub(super) const FIRST_WITH_SHELL_STATUS: [u32; 3] = [2, 1, 220];
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct About {
     pub(super) entrypoint: Option<String>,
@@ -28,7 +35,7 @@ impl About {
 
     /// Before entrypoints were recorded, this start was the only sign of a `-p` run.
     pub(super) fn is_old_print_run(&self) -> bool {
-        self.starts_queued && self.is_at_least([2, 1, 0]) == Some(false)
+        self.starts_queued && self.is_before(FIRST_WITH_ENTRYPOINT)
     }
 
     pub(super) fn note_queueing(&mut self) {
@@ -57,6 +64,10 @@ impl About {
         if tokens > 0 {
             self.details.context = Some(Context { tokens, window: None });
         }
+    }
+
+    pub(super) fn is_before(&self, version: [u32; 3]) -> bool {
+        self.is_at_least(version) == Some(false)
     }
 
     fn is_at_least(&self, version: [u32; 3]) -> Option<bool> {

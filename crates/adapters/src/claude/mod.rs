@@ -7,6 +7,7 @@ mod desktop;
 mod records;
 mod registry;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use watcher::{Area, Interest, files_under};
 
+use self::about::{FIRST_WITH_REGISTRY, FIRST_WITH_SHELL_STATUS};
 use self::desktop::Store;
 use self::records::Records;
 use self::registry::{Entry, Registry};
@@ -79,15 +81,16 @@ impl Adapter for Claude {
                 self.desktop.read(path, world);
             }
         }
+        let has_registry = LazyCell::new(|| self.sessions.is_dir());
         for transcript in self.transcripts.files.values_mut() {
             let records = transcript.summary();
             let sighting = match self.registry.entry_of(&records.id) {
                 Some(entry) => entry.sighting(),
                 None if transcript.owner != Owner::Unknown => Sighting::NoMarker { is_expected: true },
                 None => {
-                    let would_register =
-                        records.role == Role::Conversation && records.about.is_terminal_since([2, 1, 90]);
-                    Sighting::NoMarker { is_expected: would_register && self.sessions.is_dir() }
+                    let would_register = records.role == Role::Conversation
+                        && records.about.is_terminal_since(FIRST_WITH_REGISTRY);
+                    Sighting::NoMarker { is_expected: would_register && *has_registry }
                 }
             };
             transcript.observe(sighting, world);
@@ -199,6 +202,14 @@ impl Claude {
             Some(Status::Waiting(ask)) if ask.reason == Reason::Permission => {
                 let drafted = records.has_drafted_plan.then_some(Reason::Plan);
                 ask.reason = asked.map(|asked| asked.reason).or(drafted).unwrap_or(ask.reason);
+            }
+            // Older versions stay busy for as long as a background shell runs, such as a dev server.
+            Some(Status::Busy { since })
+                if records.about.is_before(FIRST_WITH_SHELL_STATUS)
+                    && !evidence.turn.phase.is_running()
+                    && evidence.turn.heard > Some(*since) =>
+            {
+                evidence.status = None;
             }
             // Editors and apps draw the question themselves, and may leave the registry busy.
             Some(Status::Busy { since })

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::about::About;
+use super::about::{About, FIRST_WITH_PENDING_COUNT, FIRST_WITH_TURN_DURATION};
 use super::reason_to_ask;
 use crate::details::{Reason, title_from};
 use crate::evidence::{Evidence, Role};
@@ -114,7 +114,7 @@ impl Records {
         match message.text("stop_reason").as_deref() {
             // Newer terminals confirm the end, after Stop hooks have had the chance to resume the turn.
             Some("end_turn" | "stop_sequence" | "stop" | "refusal")
-                if self.about.is_terminal_since([2, 1, 122]) =>
+                if self.about.is_terminal_since(FIRST_WITH_TURN_DURATION) =>
             {
                 vec![Event::Answered(mark)]
             }
@@ -138,7 +138,10 @@ impl Records {
                 let is_pending = |count| record.get::<u64>(count).is_some_and(|count| count > 0);
                 let is_delegated =
                     is_pending("pendingBackgroundAgentCount") || is_pending("pendingWorkflowCount");
-                Some(if is_delegated { Event::Delegated } else { Event::Completed(mark) })
+                if !self.about.is_before(FIRST_WITH_PENDING_COUNT) {
+                    self.background.clear();
+                }
+                Some(if is_delegated { Event::Delegated } else { self.ending(mark) })
             }
             "stop_hook_summary" => {
                 let may_block = record.get::<[u8; 0]>("hookErrors").is_none() && record.has("hookErrors");
@@ -224,7 +227,9 @@ impl Format for Records {
     }
 
     fn has_head(&self) -> bool {
+        // The title is made during the first turn.
         self.has_prompt
+            && (self.has_title || self.role != Role::Conversation || !self.turn.phase.is_running())
     }
 
     fn skip_ahead(&mut self) {

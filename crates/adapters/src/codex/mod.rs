@@ -10,6 +10,7 @@ mod rollout;
 mod script;
 mod titles;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -27,6 +28,7 @@ use crate::parser::{Adapter, World, file_name, is_at_least};
 use crate::process::Presence;
 use crate::provider::{Provider, Registration};
 use crate::transcript::{Conversation, Transcript, Transcripts};
+use crate::turn::Phase;
 
 pub const PROVIDER: Provider = Provider(&Registration {
     name: "codex",
@@ -99,6 +101,7 @@ impl Adapter for Codex {
             }
         }
         self.find_rollouts(loaded, world);
+        let has_lock_folder = LazyCell::new(|| self.locks.folder.is_dir());
         for transcript in self.rollouts.files.values_mut() {
             let rollout = transcript.summary();
             let sighting = match self.locks.sighting(&rollout.id) {
@@ -106,7 +109,7 @@ impl Adapter for Codex {
                 // Its owner is whoever holds the rollout open, which is asked only now and then.
                 None if !has_locks(rollout) && !rollout.was_locked => None,
                 None => Some(Sighting::NoMarker {
-                    is_expected: transcript.owner != Owner::Unknown || self.locks.folder.is_dir(),
+                    is_expected: transcript.owner != Owner::Unknown || *has_lock_folder,
                 }),
             };
             if let Some(sighting) = sighting {
@@ -135,7 +138,18 @@ impl Adapter for Codex {
     }
 
     fn report(&self, report: &mut Report, _: &World) {
+        let rollouts = self.rollouts.files.values().map(Transcript::summary);
+        let forks: Vec<_> = rollouts
+            .filter(|rollout| rollout.role == Role::Conversation)
+            .flat_map(|rollout| &rollout.origin)
+            .collect();
         self.rollouts.report(report, |_, evidence| {
+            // Forking a finished thread answers it. In some versions that is how a prompt is edited.
+            let is_forked =
+                forks.iter().any(|(thread, at)| *thread == evidence.id && Some(*at) > evidence.turn.heard);
+            if is_forked && !evidence.turn.phase.is_running() {
+                evidence.turn.phase = Phase::Idle;
+            }
             evidence.is_archived = evidence.file.as_ref().is_some_and(|file| file.starts_with(&self.archive));
             evidence.details.title = self.titles.of(&evidence.id).cloned().or(evidence.details.title.take());
             evidence.details.root.clone_from(&self.root);

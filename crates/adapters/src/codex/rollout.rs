@@ -39,7 +39,8 @@ pub(super) struct Rollout {
     /// Its owner was last known by its lock, as even an old file's is once a new Codex resumes it.
     pub(super) was_locked: bool,
     has_meta: bool,
-    is_fork: bool,
+    /// The thread that this one was forked from, and when.
+    pub(super) origin: Option<(SessionId, Timestamp)>,
     seen: Seen,
 }
 
@@ -64,9 +65,10 @@ impl Rollout {
         Rollout { id, ..Rollout::default() }
     }
 
-    fn meta(&mut self, meta: &Object) -> Event {
+    fn meta(&mut self, meta: &Object, at: Timestamp) -> Event {
         self.id = meta.get("id").unwrap_or(self.id.clone());
-        (self.role, self.is_fork, self.has_meta) = (identity::role(meta), meta.has("forked_from_id"), true);
+        (self.role, self.has_meta) = (identity::role(meta), true);
+        self.origin = meta.get("forked_from_id").map(|thread| (thread, at));
         self.details.client = identity::client(meta);
         self.details.cwd = meta.string("cwd");
         self.details.branch = meta.object("git").string("branch");
@@ -168,7 +170,7 @@ impl Rollout {
     /// A fork can replay its parent's turns with fresh stamps, but their ids are older than its own.
     fn is_replayed(&self, event: &Object) -> bool {
         let ages = identity::born(&event.word("turn_id")).zip(identity::born(self.id.as_str()));
-        self.is_fork && ages.is_some_and(|(turn, thread)| turn < thread)
+        self.origin.is_some() && ages.is_some_and(|(turn, thread)| turn < thread)
     }
 
     fn prompt(&mut self, shape: PromptShape, text: &str) -> Event {
@@ -202,7 +204,7 @@ impl Format for Rollout {
         let mut events = Vec::new();
         match &*record.word("type") {
             // A fork repeats its parent's after its own.
-            "session_meta" => events.extend((!self.has_meta).then(|| self.meta(&payload))),
+            "session_meta" => events.extend((!self.has_meta).then(|| self.meta(&payload, at))),
             "event_msg" => events.extend(self.event(&payload, at)?),
             "response_item" => events = self.response(&payload, at)?,
             "turn_context" => self.policy.read_settings(&payload),

@@ -1,13 +1,11 @@
 //! Connects a [`View`] to a real window, and to the resident on standard input and output.
 
 use std::io::{self, Write};
-use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
-use softbuffer::Surface;
 use tiny_skia::Pixmap;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
@@ -17,6 +15,7 @@ use winit::window::{self, UserAttentionType, Window, WindowId};
 
 use super::input::Input;
 use super::protocol::{Appearance, FromWindow, Kind, ToWindow};
+use super::surface::{self, Surface};
 use super::{Action, View, platform};
 use crate::desktop::draw::{Canvas, Fonts, Theme};
 
@@ -64,7 +63,7 @@ struct App<V> {
 }
 
 struct Screen {
-    surface: Surface<Rc<Window>, Rc<Window>>,
+    surface: Box<dyn Surface>,
     window: Rc<Window>,
     drawn: bool,
 }
@@ -165,7 +164,8 @@ impl<V: View> App<V> {
         let logical = size.to_logical(scale);
         self.view.handle(Input::Resized(logical.width, logical.height), now);
         self.view.paint(&mut Canvas::new(&mut frame, &mut self.fonts, scale as f32, theme), now);
-        screen.present(&frame)?;
+        screen.window.pre_present_notify();
+        screen.surface.present(&frame)?;
         if !std::mem::replace(&mut screen.drawn, true) {
             tell(&FromWindow::Shown)?;
         }
@@ -184,26 +184,8 @@ impl<V: View> App<V> {
 impl Screen {
     fn open(kind: Kind, event_loop: &ActiveEventLoop) -> Result<Screen> {
         let window = Rc::new(platform::open(kind, event_loop)?);
-        let context = softbuffer::Context::new(window.clone()).map_err(cannot_draw)?;
-        let surface = Surface::new(&context, window.clone()).map_err(cannot_draw)?;
-        Ok(Screen { surface, window, drawn: false })
+        Ok(Screen { surface: surface::open(&window)?, window, drawn: false })
     }
-
-    fn present(&mut self, frame: &Pixmap) -> Result<()> {
-        let (width, height) = (NonZeroU32::try_from(frame.width())?, NonZeroU32::try_from(frame.height())?);
-        self.surface.resize(width, height).map_err(cannot_draw)?;
-        let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
-        for (target, &[red, green, blue, alpha]) in buffer.iter_mut().zip(frame.data().as_chunks().0) {
-            *target = u32::from_be_bytes([alpha, red, green, blue]);
-        }
-        self.window.pre_present_notify();
-        buffer.present().map_err(cannot_draw)
-    }
-}
-
-/// softbuffer's errors cannot cross threads, so anyhow cannot hold them.
-fn cannot_draw(error: softbuffer::SoftBufferError) -> anyhow::Error {
-    anyhow!("cannot draw in the window: {error}")
 }
 
 fn tell(message: &FromWindow) -> Result<()> {

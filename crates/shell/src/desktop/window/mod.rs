@@ -10,6 +10,7 @@ mod list;
 mod panel;
 mod platform;
 pub mod protocol;
+mod surface;
 
 use std::time::Duration;
 

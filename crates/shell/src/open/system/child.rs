@@ -47,11 +47,10 @@ pub fn start(call: &Call, limit: Duration) -> Result<()> {
 
 /// Has no time limit: the user is working in it.
 pub fn take_over(call: &Call) -> Result<()> {
-    check(call, spawn(call, &mut command(call))?.wait()?)
+    check(call, spawn(call, &mut prepare(Command::new(&call.program), call))?.wait()?)
 }
 
-fn command(call: &Call) -> Command {
-    let mut command = Command::new(&call.program);
+fn prepare(mut command: Command, call: &Call) -> Command {
     command.args(&call.arguments);
     for (name, value) in &call.variables {
         match value {
@@ -66,13 +65,8 @@ fn command(call: &Call) -> Command {
 }
 
 fn unattended(call: &Call) -> Command {
-    let mut command = command(call);
+    let mut command = prepare(crate::console::background_command(&call.program), call);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(
-        &mut command,
-        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
-    );
     command
 }
 
