@@ -9,7 +9,7 @@ use crate::ids::SessionId;
 use crate::jsonl::Tally;
 use crate::owner::Owner;
 use crate::provider::Provider;
-use crate::turn::{Ask, Turn};
+use crate::turn::{Ask, Phase, Turn};
 
 /// All that is known about one provider. It replaces the report before it.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,6 +55,24 @@ pub enum Status {
     Waiting(Ask),
     InDialog { since: Timestamp },
     AtPrompt { since: Timestamp },
+}
+
+impl Report {
+    /// Whether it tells of more than turns going on as they were, with other tools and token counts.
+    pub fn is_news_after(&self, earlier: &Report) -> bool {
+        let goes_on = |(now, then): (&Evidence, &Evidence)| {
+            now == then || now.turn.phase == Phase::Open && now.gist() == then.gist()
+        };
+        self.evidence.len() != earlier.evidence.len()
+            || !self.evidence.iter().zip(&earlier.evidence).all(goes_on)
+    }
+}
+
+impl Evidence {
+    fn gist(&self) -> impl PartialEq {
+        let Evidence { id, role, is_archived, turn, owner, status, approval, .. } = self;
+        (id, role, is_archived, &turn.phase, turn.began, &turn.asks, owner, status, approval)
+    }
 }
 
 impl Status {

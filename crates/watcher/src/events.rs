@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{
@@ -14,11 +15,14 @@ use crate::area::Area;
 
 /// Past this many changed paths, one full scan is cheaper than remembering them.
 const CAPACITY: usize = 4096;
+/// The time that it takes to hand over the events of one rest.
+const HEAD_START: Duration = Duration::from_millis(2);
 
 /// Collects changed paths from any thread, and wakes the watcher once per batch.
 #[derive(Clone)]
 pub struct Inbox {
     batch: Arc<Mutex<Batch>>,
+    rest_ended: Arc<Condvar>,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
@@ -26,11 +30,13 @@ pub struct Inbox {
 struct Batch {
     paths: BTreeSet<PathBuf>,
     overflowed: bool,
+    /// Set while the watcher is throttled: it will look at this time, and needs no waking.
+    next_look: Option<Instant>,
 }
 
 impl Inbox {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Inbox {
-        Inbox { batch: Arc::default(), wake: Arc::new(wake) }
+        Inbox { batch: Arc::default(), rest_ended: Arc::default(), wake: Arc::new(wake) }
     }
 
     pub fn changed(&self, path: PathBuf) {
@@ -38,7 +44,7 @@ impl Inbox {
         if batch.paths.len() >= CAPACITY {
             drop(batch);
             self.overflowed();
-        } else if batch.paths.insert(path) && batch.paths.len() == 1 {
+        } else if batch.paths.insert(path) && batch.paths.len() == 1 && batch.next_look.is_none() {
             drop(batch);
             (self.wake)();
         }
@@ -48,6 +54,24 @@ impl Inbox {
     pub fn overflowed(&self) {
         if !mem::replace(&mut self.batch().overflowed, true) {
             (self.wake)();
+        }
+    }
+
+    /// Says how long the watcher will not look. Zero if it looks as soon as it is woken.
+    pub(crate) fn rest(&self, length: Duration) {
+        let next_look = Instant::now().checked_add(length).filter(|_| !length.is_zero());
+        if mem::replace(&mut self.batch().next_look, next_look).is_some() && next_look.is_none() {
+            self.rest_ended.notify_all();
+        }
+    }
+
+    /// Holds the calling thread until just before the watcher looks. Meanwhile the system merges its
+    /// events, which costs far less than waking for each.
+    fn share_rest(&self) {
+        let batch = self.batch();
+        let left = batch.next_look.and_then(|look| look.checked_duration_since(Instant::now() + HEAD_START));
+        if let Some(left) = left {
+            drop(self.rest_ended.wait_timeout(batch, left));
         }
     }
 
@@ -89,15 +113,17 @@ pub struct SystemWatches {
     watcher: Result<RecommendedWatcher, WatchError>,
     /// The areas that one watch covers whole. Empty on Linux, where each folder needs its own.
     trees: Vec<PathBuf>,
+    inbox: Inbox,
 }
 
 impl SystemWatches {
     pub fn new(areas: &[Area], inbox: Inbox) -> SystemWatches {
         let is_tree = |area: &&Area| area.depth > 0 && !cfg!(target_os = "linux");
         let trees = areas.iter().filter(is_tree).map(|area| area.folder.clone()).collect();
-        let areas = areas.to_vec();
+        let (areas, own_inbox) = (areas.to_vec(), inbox.clone());
         let deliver = move |event: notify::Result<Event>| match event {
             Ok(event) if !event.need_rescan() => {
+                inbox.share_rest();
                 // Databases beside the transcripts are written ten times as often as they are.
                 let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
                 let matters = |path: &PathBuf| !is_write || areas.iter().any(|area| area.wants(path));
@@ -108,7 +134,13 @@ impl SystemWatches {
         // The default mask would report our own reads.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
         let watcher = RecommendedWatcher::new(deliver, config).map_err(|_| WatchError::Exhausted);
-        SystemWatches { watcher, trees }
+        SystemWatches { watcher, trees, inbox: own_inbox }
+    }
+
+    /// The thread that rests is also the one that sets the watches.
+    fn awake(&mut self) -> Result<&mut RecommendedWatcher, WatchError> {
+        self.inbox.rest(Duration::ZERO);
+        self.watcher.as_mut().map_err(|error| *error)
     }
 }
 
@@ -119,15 +151,14 @@ impl Watches for SystemWatches {
             Some(_) => RecursiveMode::Recursive,
             None => RecursiveMode::NonRecursive,
         };
-        let watcher = self.watcher.as_mut().map_err(|error| *error)?;
-        watcher.watch(folder, mode).map_err(|error| match error.kind {
+        self.awake()?.watch(folder, mode).map_err(|error| match error.kind {
             ErrorKind::MaxFilesWatch => WatchError::Exhausted,
             _ => WatchError::Refused,
         })
     }
 
     fn unwatch(&mut self, folder: &Path) {
-        if let Ok(watcher) = &mut self.watcher {
+        if let Ok(watcher) = self.awake() {
             // The watch of a deleted folder is gone already.
             watcher.unwatch(folder).ok();
         }

@@ -49,7 +49,7 @@ impl Watcher {
         Watcher { inbox, schedule: Schedule::new(timing), scanner: Scanner::new(areas, horizon, watches) }
     }
 
-    /// Runs the scan that is due, if any. Call it when the inbox wakes, and at the deadline.
+    /// Runs the scan that is due, if any. Call it when the inbox wakes, and after each rest.
     pub fn scan(&mut self, now: Now) -> Option<Changes> {
         if self.inbox.take_overflow() {
             self.schedule.start_over();
@@ -70,8 +70,11 @@ impl Watcher {
         })
     }
 
-    pub fn deadline(&self) -> Steady {
-        self.schedule.deadline(self.inbox.has_paths(), self.scanner.needs_polling())
+    /// Returns when to scan next, unless the inbox wakes first.
+    pub fn rest(&self, now: Now) -> Steady {
+        let rest = self.schedule.rest(now.steady);
+        self.inbox.rest(rest);
+        self.schedule.deadline(!rest.is_zero() || self.inbox.has_paths(), self.scanner.needs_polling())
     }
 
     /// Makes the next scan a complete one.

@@ -24,7 +24,7 @@ pub struct Timing {
 impl Default for Timing {
     fn default() -> Self {
         Timing {
-            throttle: Duration::from_millis(75),
+            throttle: Duration::from_millis(80),
             recovery: Duration::from_secs(6),
             poll: Duration::from_secs(1),
         }
@@ -38,7 +38,7 @@ impl Timing {
 }
 
 /// After a quiet spell this many scans run at once, because one event in an agent is several writes.
-const BURST: u32 = 4;
+const BURST: u32 = 5;
 const SHORTEST_TICK: Duration = Duration::from_millis(50);
 /// The clock takes a much longer silence than this for sleep.
 const LONGEST_TICK: Duration = Duration::from_secs(30);
@@ -75,7 +75,10 @@ impl Schedule {
         let is_lost = self.last.replace(now).is_none_or(|last| now.jumped_since(last));
         let now = now.steady;
         if is_lost || now >= self.next_recovery {
-            self.next_recovery = now + self.timing.recovery.clamp(SHORTEST_TICK, LONGEST_TICK);
+            self.next_recovery = on_beat(
+                now + Duration::from_nanos(1),
+                self.timing.recovery.clamp(SHORTEST_TICK, LONGEST_TICK),
+            );
             self.next_poll = now + self.timing.poll_gap();
             Some(if is_lost { Scan::Full } else { Scan::Recovery })
         } else if has_events && now >= self.next_events() {
@@ -98,9 +101,21 @@ impl Schedule {
         sooner.into_iter().flatten().fold(self.next_recovery, Steady::min)
     }
 
-    fn next_events(&self) -> Steady {
-        Steady::START + self.paid_at.since(Steady::START + self.timing.throttle.saturating_mul(BURST - 1))
+    /// How long events must wait now. Zero unless files keep changing.
+    pub(crate) fn rest(&self, now: Steady) -> Duration {
+        self.next_events().since(now)
     }
+
+    fn next_events(&self) -> Steady {
+        let credit = self.timing.throttle.saturating_mul(BURST - 1);
+        on_beat(Steady::START + self.paid_at.since(Steady::START + credit), self.timing.throttle)
+    }
+}
+
+/// The first multiple of `gap` from `time` on. All watchers share these, so the processor wakes once for all.
+fn on_beat(time: Steady, gap: Duration) -> Steady {
+    let past_beat = time.since(Steady::START).as_nanos().checked_rem(gap.as_nanos()).unwrap_or(0);
+    if past_beat == 0 { time } else { time + (gap - Duration::from_nanos_u128(past_beat)) }
 }
 
 #[cfg(test)]
@@ -131,7 +146,7 @@ mod tests {
     fn a_burst_is_read_at_once_then_throttled_and_its_end_is_not_lost() {
         let writes: Vec<u64> = (1000..=1150).step_by(10).collect();
         let times: Vec<u64> = scans(&writes, 2000).iter().map(|&(millis, _)| millis).collect();
-        assert_eq!(times, [0, 1000, 1010, 1020, 1030, 1100, 1200]);
+        assert_eq!(times, [0, 1000, 1010, 1020, 1030, 1040, 1100, 1200]);
     }
 
     #[test]

@@ -9,8 +9,8 @@ use clap::ValueEnum;
 
 mod desktop;
 mod jump;
-mod remote;
 mod reliability;
+mod remote;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -40,7 +40,7 @@ pub(super) fn is_entry(name: &str) -> bool {
 }
 
 impl Registry {
-    /// Returns the entry if it is news that its session is open.
+    /// Returns the entry if its process may be running.
     pub(super) fn read(&mut self, path: &Path, world: &World) -> Option<&Entry> {
         let mut entry = match jsonl::read_document(path, |entry| Entry::parse(entry, world.now.wall)) {
             // It is rewritten in place, so for a moment it is empty.
@@ -49,10 +49,9 @@ impl Registry {
         };
         let known = self.entries.get(path).filter(|known| known.claim == entry.claim);
         entry.process = known.map_or_else(|| world.processes.check(&entry.claim), |known| known.process);
-        let is_news =
-            known.is_none_or(|known| known.session != entry.session) && entry.process != Presence::Absent;
+
         self.entries.insert(path.to_owned(), entry);
-        self.entries.get(path).filter(|_| is_news)
+        self.entries.get(path).filter(|entry| entry.process != Presence::Absent)
     }
 
     pub(super) fn check_processes(&mut self, world: &World) {

@@ -14,6 +14,7 @@ use crate::process::{Claim, Presence};
 
 /// A lock file is made first and locked afterwards, and the locking makes no event.
 const TIME_TO_LOCK: Duration = Duration::from_secs(2);
+const FEW_LOCKS: usize = 8;
 
 pub(super) struct Locks {
     pub(super) folder: PathBuf,
@@ -44,8 +45,14 @@ impl Locks {
         {
             return None;
         }
-        let mut lock = Lock { made, holder: Presence::Unknown, fresh_until: None };
-        lock.find_holder(path, world.now.place(made) + TIME_TO_LOCK, world);
+        // Linux takes some 15 ms to list its locks, which pays only if there are many. Otherwise it is
+        // quicker to find the process that has the file open.
+        let opener =
+            (self.locks.len() < FEW_LOCKS).then(|| world.processes.writer(path, super::PROVIDER.name));
+        let mut lock = Lock { made, holder: opener.unwrap_or(Presence::Unknown), fresh_until: None };
+        if !matches!(lock.holder, Presence::Running(_)) {
+            lock.find_holder(path, world.now.place(made) + TIME_TO_LOCK, world);
+        }
         let is_loaded = lock.holder != Presence::Absent;
         self.locks.insert(thread.clone(), lock);
         is_loaded.then_some(thread)

@@ -133,8 +133,22 @@ impl Folders {
         Some(folder.clone())
     }
 
+    /// The last folder below `top` by name, and those between the two.
+    pub(super) fn way_to_last(&self, top: &Path) -> Vec<PathBuf> {
+        let end = top.join(char::MAX.to_string());
+        let last = self.known.range::<Path, _>((Excluded(top), Excluded(end.as_path()))).next_back();
+        last.into_iter()
+            .flat_map(|(last, _)| last.ancestors().take_while(|&above| above != top))
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    pub(super) fn lacks_watches(&self) -> bool {
+        !self.unwatched.is_empty()
+    }
+
     pub(super) fn needs_polling(&self) -> bool {
-        !self.unwatched.is_empty() || !self.watches.reports_open_files()
+        self.lacks_watches() || !self.watches.reports_open_files()
     }
 
     pub(super) fn troubles(&self) -> Vec<String> {

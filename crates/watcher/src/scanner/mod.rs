@@ -19,8 +19,8 @@ use crate::time::Now;
 
 /// A recovery looks at this many quiet folders and cold files, in turn, so that it costs the same
 /// however large the history is.
-const FOLDERS_PER_RECOVERY: usize = 192;
-const SWEPT_PER_RECOVERY: isize = 96;
+const FOLDERS_PER_RECOVERY: usize = 24;
+const SWEPT_PER_RECOVERY: isize = 32;
 /// How far below a followed folder to look.
 const FOLLOWED_DEPTH: usize = 3;
 
@@ -102,7 +102,9 @@ impl Scanner {
 
     pub(crate) fn recover(&mut self, now: Now) -> BTreeSet<PathBuf> {
         self.check_live(now);
-        for _ in 0..self.folders.len().min(FOLDERS_PER_RECOVERY) {
+        // Without watches this is the only way to see a new file, and not just a precaution.
+        let share = if self.folders.lacks_watches() { usize::MAX } else { FOLDERS_PER_RECOVERY };
+        for _ in 0..self.folders.len().min(share) {
             let Some(folder) = self.folders.next(&mut self.check_cursor) else { break };
             self.check_folder(&folder, now);
         }
@@ -142,7 +144,11 @@ impl Scanner {
     fn check_live(&mut self, now: Now) {
         self.check_areas(now);
         let files: Vec<PathBuf> = self.warm.keys().cloned().collect();
-        let folders: BTreeSet<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+        // Where folders are named by date, new files and new folders appear beside the last.
+        let last: Vec<PathBuf> =
+            self.areas.iter().flat_map(|area| self.folders.way_to_last(&area.folder)).collect();
+        let folders: BTreeSet<&Path> =
+            files.iter().filter_map(|file| file.parent()).chain(last.iter().map(PathBuf::as_path)).collect();
         files.iter().for_each(|file| self.check_file(file, now));
         folders.into_iter().for_each(|folder| self.check_folder(folder, now));
     }

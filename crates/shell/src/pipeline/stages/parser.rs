@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use adapters::{Parser, Pid, Provider, Report};
 use watcher::{Changes, Interest, Now, Steady};
@@ -8,6 +9,9 @@ use watcher::{Changes, Interest, Now, Steady};
 use super::{ToAggregator, ToWatcher};
 use crate::pipeline::actor::{Stage, Task, lock};
 use crate::pipeline::wiring::Wiring;
+
+/// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
+const PROGRESS_GAP: Duration = Duration::from_millis(750);
 
 pub(crate) enum ToParser {
     Changes(Changes),
@@ -24,6 +28,7 @@ pub(super) struct ParserStage {
     /// Each live agent, with the task that waits for its end. Those without one are polled.
     exits: BTreeMap<Pid, Option<Task>>,
     next_poll: Steady,
+    next_progress: Steady,
     next_look: Option<Steady>,
 }
 
@@ -43,6 +48,7 @@ impl ParserStage {
             interest: None,
             exits: BTreeMap::new(),
             next_poll: Steady::START,
+            next_progress: Steady::START,
             next_look: None,
         }
     }
@@ -60,26 +66,31 @@ impl ParserStage {
         let report = parser.update(changed, check_processes, now);
         self.next_look = parser.deadline();
         if self.sent.as_ref() != Some(&report) {
-            if self.sent.as_ref().is_none_or(|sent| {
-                (sent.evidence.len(), &sent.tally) != (report.evidence.len(), &report.tally)
-            }) {
-                tracing::info!(
-                    "following {} sessions; unused records: {:?}",
-                    report.evidence.len(),
-                    report.tally
-                );
+            if now.steady < self.next_progress
+                && self.sent.as_ref().is_some_and(|sent| !report.is_news_after(sent))
+            {
+                self.next_look = self.next_look.into_iter().chain([self.next_progress]).min();
+                return;
             }
-            self.wiring.aggregator.send(ToAggregator::Report(report.clone()));
-            if self.wiring.mode.runs_on() {
-                self.await_exits(&report);
-            }
-            self.sent = Some(report);
+            self.send(report, now);
         }
         let interest = parser.interest();
         if self.wiring.mode.runs_on() && self.interest.as_ref() != Some(&interest) {
             self.wiring.watchers[&self.provider].send(ToWatcher::Follow(interest.clone()));
             self.interest = Some(interest);
         }
+    }
+
+    fn send(&mut self, report: Report, now: Now) {
+        let size = |report: &Report| (report.evidence.len(), report.tally.clone());
+        if self.sent.as_ref().map(size) != Some(size(&report)) {
+            tracing::info!("following {} files; unused records: {:?}", report.evidence.len(), report.tally);
+        }
+        self.wiring.aggregator.send(ToAggregator::Report(report.clone()));
+        if self.wiring.mode.runs_on() {
+            self.await_exits(&report);
+        }
+        (self.sent, self.next_progress) = (Some(report), now.steady + PROGRESS_GAP);
     }
 
     fn await_exits(&mut self, report: &Report) {

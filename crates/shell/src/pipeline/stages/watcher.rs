@@ -96,6 +96,6 @@ impl Stage for WatcherStage {
             self.wiring.set_problem(Topic::Watching(self.part.clone()), trouble);
             (self.deliver)(changes);
         }
-        Some(self.watcher.deadline())
+        Some(self.watcher.rest(now))
     }
 }
