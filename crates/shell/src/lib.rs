@@ -18,6 +18,7 @@ mod memory;
 pub mod open;
 pub mod pipeline;
 mod resident;
+mod runtime;
 pub mod settings;
 pub mod words;
 

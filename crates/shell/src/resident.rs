@@ -8,6 +8,7 @@ use tokio::sync::Notify;
 use crate::control::{Instance, Server};
 use crate::folders::Folders;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
+use crate::runtime::block_on;
 use crate::settings::Settings;
 use crate::{hooks, logs};
 
@@ -40,19 +41,6 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
         stop.await;
         Ok(())
     })
-}
-
-/// One thread is enough, and keeps the memory small.
-pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    // Spare threads take work in turn, so with a long rest a trickle of it would keep them all alive.
-    let rest = std::time::Duration::from_millis(100);
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().thread_keep_alive(rest).build()?;
-    #[cfg(target_os = "linux")]
-    runtime.spawn(crate::memory::release_start_up_code());
-    let result = runtime.block_on(work);
-    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
-    result
 }
 
 #[cfg(unix)]

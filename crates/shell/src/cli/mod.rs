@@ -22,7 +22,8 @@ use self::arguments::{Arguments, Command};
 use crate::control::{Client, Instance};
 use crate::folders::Folders;
 use crate::pipeline::Mode;
-use crate::resident::{self, block_on};
+use crate::resident;
+use crate::runtime::{block_on, block_on_in_parallel};
 
 /// As the `timeout` command has it.
 const TIMED_OUT: u8 = 124;
@@ -52,7 +53,7 @@ fn run(command: Option<Command>) -> Result<()> {
         };
     };
     match command {
-        Command::Status { style, all } => block_on(status::run(once(), style, all)),
+        Command::Status { style, all } => block_on_in_parallel(status::run(once(), style, all)),
         Command::Watch { style } => block_on(watch::run(following(), style)),
         Command::Open { session, dry_run } => block_on(respond::open(once(), session.as_deref(), dry_run)),
         Command::Ack { session, .. } => block_on(respond::acknowledge(once(), session.as_deref())),

@@ -11,7 +11,7 @@ use crate::pipeline::actor::{Stage, Task, lock};
 use crate::pipeline::wiring::Wiring;
 
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
-const PROGRESS_GAP: Duration = Duration::from_millis(750);
+const PROGRESS_GAP: Duration = Duration::from_secs(1);
 
 pub(crate) enum ToParser {
     Changes(Changes),
