@@ -1,17 +1,30 @@
-//! Gives back the code that ran only at the start.
+//! Gives back code that runs seldom.
 
 use std::time::Duration;
 
 use procfs::process::{MMPermissions, MMapPath, Process};
 use rustix::mm::{Advice, madvise};
 
-/// By then the tray is up.
-const START_UP: Duration = Duration::from_secs(1);
+use crate::pipeline::Monitor;
 
-/// Loading, parsing arguments and greeting the desktop touch megabytes of code that never runs again.
-/// Any of it that does is mapped anew from the page cache.
-pub async fn release_start_up_code() {
-    tokio::time::sleep(START_UP).await;
+/// By then the tray is up, or the pop-up is shown.
+const SETTLING: Duration = Duration::from_secs(1);
+
+pub async fn release_code_after_alerts(monitor: Monitor) {
+    let mut view = monitor.view();
+    loop {
+        let shown = view.borrow().alerts.clone();
+        if view.wait_for(|view| view.alerts != shown).await.is_err() {
+            return;
+        }
+        release_code().await;
+    }
+}
+
+/// Starting up, and showing an alert, touch megabytes of code that then lies unused. Whatever is needed
+/// again is mapped anew from the page cache.
+pub async fn release_code() {
+    tokio::time::sleep(SETTLING).await;
     let program = std::env::current_exe().ok();
     for map in Process::myself().and_then(|process| process.maps()).into_iter().flatten() {
         let MMapPath::Path(file) = &map.pathname else { continue };

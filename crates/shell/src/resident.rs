@@ -23,6 +23,8 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
         let show_list = Arc::new(Notify::new());
         Server { monitor: monitor.clone(), show_list: show_list.clone() }.listen(&instance)?;
         tokio::spawn(hooks::run(monitor.clone()));
+        #[cfg(target_os = "linux")]
+        tokio::spawn(crate::memory::release_code_after_alerts(monitor.clone()));
         anyhow::Ok((monitor, show_list, instance))
     };
     #[cfg(feature = "desktop")]

@@ -21,7 +21,7 @@ fn run<T>(mut builder: Builder, work: impl Future<Output = Result<T>>) -> Result
     let rest = std::time::Duration::from_millis(100);
     let runtime = builder.enable_all().thread_keep_alive(rest).build()?;
     #[cfg(target_os = "linux")]
-    runtime.spawn(crate::memory::release_start_up_code());
+    runtime.spawn(crate::memory::release_code());
     let result = runtime.block_on(work);
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     result

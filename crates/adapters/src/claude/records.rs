@@ -65,7 +65,9 @@ impl Records {
         let is_typed = record.object("origin").word("kind") == "human" || record.has("promptSource");
         let is_interruption = !is_typed && INTERRUPTIONS.contains(&&*text);
         if !events.is_empty() || is_interruption {
-            let result = record.object("toolUseResult");
+            // It repeats the tool's whole output, so it is read only where it can matter.
+            let is_delegating = self.turn.calls.iter().any(|(_, tool)| matches!(&**tool, "Agent" | "Task"));
+            let result = if is_delegating { record.object("toolUseResult") } else { Object::default() };
             if result.word("status") == "async_launched" {
                 self.background.extend(result.string("agentId"));
             }

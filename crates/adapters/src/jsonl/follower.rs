@@ -80,10 +80,9 @@ impl<F: Format> Follower<F> {
             return Ok(());
         }
         if is_same && length - self.offset <= LONG_TAIL {
-            self.read_until(&mut file, length, written, |_| false)?;
-        } else {
-            self.start_again(&mut file, length, written)?;
+            return self.read_until(&mut file, length, written, |_| false);
         }
+        self.start_again(&mut file, length, written)?;
         self.fingerprint = fingerprint(&mut file, self.offset)?;
         Ok(())
     }
@@ -127,7 +126,7 @@ impl<F: Format> Follower<F> {
     ) -> io::Result<()> {
         file.seek(SeekFrom::Start(self.offset))?;
         let mut reader = BufReader::with_capacity(BUFFER, file.take(end.saturating_sub(self.offset)));
-        let Follower { summary, tally, splitter, offset, .. } = self;
+        let Follower { summary, tally, splitter, offset, fingerprint, .. } = self;
         while !is_done(summary) {
             let bytes = reader.fill_buf()?;
             if bytes.is_empty() {
@@ -135,6 +134,8 @@ impl<F: Format> Follower<F> {
                 break;
             }
             let taken = splitter.take_line(bytes, |record| apply(summary, tally, record, written));
+            fingerprint.extend(&bytes[taken.saturating_sub(FINGERPRINT as usize)..taken]);
+            fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT as usize));
             reader.consume(taken);
             *offset += taken as u64;
         }

@@ -78,8 +78,11 @@ impl<'a> Object<'a> {
     }
 
     pub(crate) fn objects(&self, key: &str) -> Vec<Object<'a>> {
-        let items: Vec<&RawValue> = self.get(key).unwrap_or_default();
-        items.into_iter().filter_map(|item| Object::parse(item.get())).collect()
+        // One pass if all are objects, as they nearly always are.
+        self.get(key).unwrap_or_else(|| {
+            let items: Vec<&RawValue> = self.get(key).unwrap_or_default();
+            items.into_iter().filter_map(|item| Object::parse(item.get())).collect()
+        })
     }
 
     /// A time written in RFC 3339.
