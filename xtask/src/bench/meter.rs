@@ -84,7 +84,15 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
 
 /// The resident set.
 pub fn memory(process: &Process) -> Result<Figure> {
-    let kilobytes = status_of(process.id(), "VmRSS")? as f64;
+    megabytes(process, "VmRSS")
+}
+
+pub fn peak_memory(process: &Process) -> Result<Figure> {
+    megabytes(process, "VmHWM")
+}
+
+fn megabytes(process: &Process, field: &str) -> Result<Figure> {
+    let kilobytes = status_of(process.id(), field)? as f64;
     Ok(Figure(kilobytes / 1024.0, Unit::Megabytes))
 }
 

@@ -12,7 +12,7 @@ use super::footprint::SETTLE;
 use crate::agents::Action;
 use crate::bench::Bench;
 use crate::bench::home::{Cast, Live};
-use crate::bench::meter::{Samples, memory};
+use crate::bench::meter::{Samples, memory, peak_memory};
 use crate::bench::observer::stamp;
 use crate::bench::report::{Figure, Report};
 use crate::bench::workload::QUIET;
@@ -48,10 +48,11 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
         desktop.expect(banners == 0, banners)?;
         live.begin_turn(0)?;
         desktop.expect(false, 0)?;
-        sleep(QUIET);
+        sleep(SETTLE);
         let what = if banners == 0 { "after an alert in the panel" } else { "after another as a banner" };
         report.row(format!("The same, {what}"), memory(&monitor.process)?).at_most(10.0);
     }
+    report.row("The same, at its peak", peak_memory(&monitor.process)?);
     report.row("Completion to the menu's update", menu_update(&desktop, &mut live, &icon)?);
 
     live.begin_turn(0)?;

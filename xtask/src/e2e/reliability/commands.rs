@@ -111,7 +111,10 @@ pub(super) fn watch_outlives_the_monitor(program: &Path) -> Result<()> {
     monitor.process.terminate()?;
     ensure!(monitor.process.exit_status()?.is_some_and(|status| status.success()), "quitting is a failure");
     monitor.stream.expect(&agent, &["retracts ended"])?;
-    wait_until("it looks for itself", || Ok(!monitor.stream.read()?.is_empty()))?;
+    // From the file, since the snapshot may have been read along with the retraction.
+    let ends_in_snapshot =
+        |text: String| text.lines().last().is_some_and(|line| line.contains("\"snapshot\""));
+    wait_until("it looks for itself", || Ok(ends_in_snapshot(fs::read_to_string(&monitor.stream.file)?)))?;
     ensure_alerts_work(&mut home, &mut monitor.stream).map(drop)
 }
 
