@@ -25,7 +25,11 @@ impl Gauge {
     pub fn read_if_due(&mut self, now: Duration) -> Result<()> {
         if now >= self.interval * self.readings.len() as u32 {
             let descriptors = fs::read_dir(format!("/proc/{}/fd", self.pid))?.count() as u64;
-            self.readings.push([status_of(self.pid, "RssAnon")?, descriptors, status_of(self.pid, "Threads")?]);
+            self.readings.push([
+                status_of(self.pid, "RssAnon")?,
+                descriptors,
+                status_of(self.pid, "Threads")?,
+            ]);
         }
         Ok(())
     }
