@@ -1,4 +1,4 @@
-//! Identifiers. Each is whatever text an agent chose, so none is safe in a URL or a shell.
+//! Identifiers. Each is whatever text an agent chose, so only a plain word is safe in a URL or a shell.
 
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,12 @@ text_id! {
 text_id! {
     /// Names one turn, prompt or tool call within a session.
     Mark
+}
+
+/// Whether an id means nothing but itself in a link, as an argument, and to a shell.
+pub fn is_plain_word(id: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    id.bytes().all(is_plain) && !id.is_empty() && !id.starts_with('-')
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

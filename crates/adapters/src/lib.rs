@@ -17,7 +17,7 @@ mod turn;
 
 pub use crate::details::{Client, Context, Details, RateLimit, Reason};
 pub use crate::evidence::{Evidence, Report, Role, Status};
-pub use crate::ids::{Mark, Pid, SessionId};
+pub use crate::ids::{Mark, Pid, SessionId, is_plain_word};
 pub use crate::jsonl::Tally;
 pub use crate::owner::Owner;
 pub use crate::parser::{Parser, Places};

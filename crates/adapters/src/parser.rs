@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::{Area, Interest, Now, Steady};
+use watcher::{Area, Interest, Now, Steady, elapsed};
 
 use crate::evidence::Report;
 use crate::jsonl::Tally;
@@ -56,7 +56,7 @@ pub struct Parser {
 
 impl World {
     pub(crate) fn is_warm(&self, file: &Path) -> bool {
-        modified(file).is_some_and(|time| self.now.place(time) + self.horizon >= self.now.steady)
+        modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon)
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::Steady;
+use watcher::{Steady, elapsed};
 
 use crate::evidence::{Evidence, Report};
 use crate::jsonl::{Follower, Format};
@@ -21,7 +21,7 @@ const SLACK: Duration = Duration::from_secs(2);
 pub(crate) trait Conversation: Format {
     fn turn(&self) -> &Turn;
 
-    /// What the file alone says.
+    /// What the file alone says, besides its turn.
     fn evidence(&self) -> Evidence;
 }
 
@@ -92,13 +92,15 @@ impl<C: Conversation> Transcripts<C> {
     /// Adds each file's evidence to `report`, after `join` has added the other sources to it.
     pub(crate) fn report(&self, report: &mut Report, mut join: impl FnMut(&C, &mut Evidence)) {
         for (path, transcript) in &self.files {
-            let mut evidence = Evidence { file: Some(path.clone()), ..transcript.summary().evidence() };
-            evidence.owner = transcript.credible_owner();
+            let (summary, owner) = (transcript.summary(), transcript.credible_owner());
+            let mut evidence = Evidence { file: Some(path.clone()), owner, ..summary.evidence() };
             if transcript.is_inherited() {
                 evidence.turn = Turn { phase: Phase::Idle, heard: transcript.heard(), ..Turn::default() };
                 evidence.approval = None;
+            } else {
+                evidence.turn = summary.turn().clone();
             }
-            join(transcript.summary(), &mut evidence);
+            join(summary, &mut evidence);
             report.evidence.push(evidence);
             report.tally.add(&transcript.follower.tally);
         }
@@ -124,7 +126,7 @@ impl<C: Conversation> Transcript<C> {
         match owner {
             _ if owner == self.owner => {}
             Owner::Present { since, .. } if Some(since) != self.owner.since() => {
-                self.inherited = self.heard().filter(|&heard| is_long_after(since, heard));
+                self.inherited = self.heard().filter(|&heard| elapsed(heard, since) > SLACK);
             }
             Owner::Gone { at: Some(_), .. } => {
                 (self.active, self.last_words) = (world.now.steady, world.now.steady + SLACK)
@@ -149,8 +151,4 @@ impl<C: Conversation> Transcript<C> {
     fn heard(&self) -> Option<Timestamp> {
         self.summary().turn().heard
     }
-}
-
-fn is_long_after(later: Timestamp, earlier: Timestamp) -> bool {
-    Duration::try_from(later.duration_since(earlier)).is_ok_and(|gap| gap > SLACK)
 }

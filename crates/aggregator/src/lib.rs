@@ -16,4 +16,6 @@ pub use crate::board::{Board, Responses};
 pub use crate::explain::{Explanation, Health};
 pub use crate::policy::{Ageing, Visibility};
 pub use crate::rule::Rule;
-pub use crate::snapshot::{Hidden, Host, Key, Link, SCHEMA, Session, Snapshot, State, Status, Transition};
+pub use crate::snapshot::{
+    Hidden, Host, Key, Link, SCHEMA, Session, Snapshot, State, Status, Thread, Transition,
+};

@@ -83,6 +83,14 @@ pub struct Session {
     pub backlog: bool,
 }
 
+/// Names a session, whatever becomes of it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Thread {
+    pub provider: Provider,
+    pub id: SessionId,
+    pub host: Option<Host>,
+}
+
 /// In rising order of urgency.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
@@ -171,6 +179,14 @@ impl Session {
         }
     }
 
+    pub fn thread(&self) -> Thread {
+        Thread { provider: self.provider, id: self.id.clone(), host: self.host.clone() }
+    }
+
+    pub fn is(&self, thread: &Thread) -> bool {
+        self.id == thread.id && self.provider == thread.provider && self.host == thread.host
+    }
+
     /// A handoff that the user has not acknowledged.
     pub fn is_waiting(&self) -> bool {
         self.state.is_handoff() && !self.acknowledged
@@ -185,6 +201,19 @@ impl Session {
 }
 
 impl Snapshot {
+    pub fn find(&self, thread: &Thread) -> Option<&Arc<Session>> {
+        self.sessions.iter().find(|session| session.is(thread))
+    }
+
+    /// Where opening goes when it is given no session.
+    pub fn most_urgent(&self) -> Option<&Arc<Session>> {
+        self.sessions.first().filter(|session| session.state != State::Idle)
+    }
+
+    pub fn lost_links(&self) -> impl Iterator<Item = &Host> {
+        self.remotes.iter().filter(|link| !link.connected).map(|link| &link.host)
+    }
+
     pub fn waiting(&self) -> impl Iterator<Item = &Arc<Session>> {
         self.sessions.iter().filter(|session| session.is_waiting())
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use aggregator::Key;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use watcher::elapsed;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ledger {
@@ -31,6 +32,6 @@ pub(crate) fn expire(
 ) {
     keys.retain(|key, ended| {
         *ended = if stands(key) { None } else { ended.or(Some(now)) };
-        ended.is_none_or(|ended| Duration::try_from(now.duration_since(ended)).unwrap_or_default() < remember)
+        ended.is_none_or(|ended| elapsed(ended, now) < remember)
     });
 }

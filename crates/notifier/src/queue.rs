@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use aggregator::{Key, Responses, Rule, Session, Snapshot};
 use jiff::Timestamp;
-use watcher::{Now, Steady};
+use watcher::{Now, Steady, elapsed};
 
 use crate::alert::{Alert, Notice, Retraction, Why};
 use crate::ledger::{self, Ledger, Pause};
@@ -107,8 +107,7 @@ impl Queue {
 
     pub fn deadline(&self, now: Now) -> Option<Steady> {
         let until = self.ledger.pause.and_then(|pause| pause.until);
-        let pause_left =
-            until.map(|until| Duration::try_from(until.duration_since(now.wall)).unwrap_or_default());
+        let pause_left = until.map(|until| elapsed(now.wall, until));
         let dues = self.reminders.iter().filter_map(|reminder| self.due(reminder.stage));
         // A pause ends by the wall clock, which sleep moves, so that is looked at each minute.
         dues.chain(pause_left.map(|left| now.steady + left.min(Duration::from_mins(1)))).min()
@@ -209,10 +208,7 @@ impl Queue {
 }
 
 fn why_it_ended(before: &Session, snapshot: &Snapshot) -> Why {
-    let is_same = |now: &&Arc<Session>| {
-        (now.provider, &now.id, &now.host) == (before.provider, &before.id, &before.host)
-    };
-    match snapshot.sessions.iter().find(is_same).map(|session| session.rule) {
+    match snapshot.find(&before.thread()).map(|session| session.rule) {
         None | Some(Rule::Exited | Rule::Died) => Why::Ended,
         Some(Rule::Expired) => Why::Expired,
         Some(_) => Why::Answered,

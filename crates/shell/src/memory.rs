@@ -1,4 +1,4 @@
-//! Gives back code that runs seldom.
+//! Gives back memory that the monitor has no more use for.
 
 use std::time::Duration;
 
@@ -9,6 +9,16 @@ use crate::pipeline::Monitor;
 
 /// By then the tray is up, or the pop-up is shown.
 const SETTLING: Duration = Duration::from_secs(1);
+
+/// glibc would keep a heap for each thread, and the megabyte that it takes to send the tray an icon.
+pub fn keep_heap_small() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: The calls take plain numbers, and no other thread runs yet.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
 
 pub async fn release_code_after_alerts(monitor: Monitor) {
     let mut view = monitor.view();

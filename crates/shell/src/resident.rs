@@ -13,6 +13,8 @@ use crate::settings::Settings;
 use crate::{hooks, logs};
 
 pub fn run(folders: Folders, instance: Instance) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    crate::memory::keep_heap_small();
     let settings = Settings::load(&folders)?;
     logs::start(folders.logs());
     tracing::info!("yourturn {} starts", env!("CARGO_PKG_VERSION"));

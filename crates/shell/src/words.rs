@@ -1,11 +1,14 @@
 //! The words in which every surface describes a session.
 
-use std::time::Duration;
+use std::borrow::Cow;
 
 use adapters::Reason;
-use aggregator::{Session, State};
+use aggregator::{Host, Session, Snapshot, State};
 use jiff::Timestamp;
 use notifier::Alert;
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
+use watcher::elapsed;
 
 /// Completes "Claude …": "finished", "needs permission", "hit a rate limit".
 pub fn state(state: State, reason: Option<Reason>) -> &'static str {
@@ -24,6 +27,21 @@ pub fn state(state: State, reason: Option<Reason>) -> &'static str {
         (State::Working, _) => "working",
         (State::Idle, _) => "idle",
     }
+}
+
+/// "needs permission", "finished (seen)".
+pub fn state_of(session: &Session) -> String {
+    seen(state(session.state, session.reason), session.acknowledged)
+}
+
+pub fn seen(state: &str, acknowledged: bool) -> String {
+    if acknowledged { format!("{state} (seen)") } else { state.to_owned() }
+}
+
+/// Sentences on why alerts or sessions may be missing.
+pub fn troubles(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let lost = snapshot.lost_links().map(|host| format!("No link to {host}. Trying again."));
+    lost.chain(snapshot.problems.iter().cloned()).map(|trouble| plain(&trouble))
 }
 
 /// "Claude needs permission". With details off, it does not even name the agent.
@@ -50,14 +68,14 @@ pub fn line(session: &Session) -> String {
 }
 
 /// The project, behind its host if that is another machine: "shop-api", "box:shop-api".
-pub fn place(project: Option<&str>, host: Option<&aggregator::Host>) -> String {
+pub fn place(project: Option<&str>, host: Option<&Host>) -> String {
     let parts: Vec<_> = [host.map(|host| host.as_str()), project].into_iter().flatten().collect();
     plain(&parts.join(":"))
 }
 
 /// "12s", "5m", "3h", "2d".
 pub fn age(since: Timestamp, now: Timestamp) -> String {
-    match Duration::try_from(now.duration_since(since)).unwrap_or_default().as_secs() {
+    match elapsed(since, now).as_secs() {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3_600 => format!("{}m", seconds / 60),
         seconds @ ..86_400 => format!("{}h", seconds / 3_600),
@@ -74,8 +92,21 @@ pub fn ago(since: Timestamp, now: Timestamp) -> String {
     }
 }
 
-/// One line that cannot steer a terminal or reorder the text around it. Markup is left to the reader's
-/// own escaping.
+/// At most `width` terminal cells of `text`, ending in an ellipsis if some is left out.
+pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width {
+        return text.into();
+    }
+    format!("{}…", text.unicode_truncate(width.saturating_sub(1)).0).into()
+}
+
+/// For where text is read as Pango, HTML or XML.
+pub fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// One line that cannot steer a terminal or reorder the text around it. Markup is left to
+/// [`escape_markup`].
 pub fn plain(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(steers, " ")

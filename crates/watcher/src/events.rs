@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{
-    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+    Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, UpdatePathsError, Watcher,
 };
 
 use crate::area::Area;
@@ -95,7 +95,8 @@ impl Inbox {
 
 /// Subscriptions to folders. Their events go to an [`Inbox`].
 pub trait Watches: Send {
-    fn watch(&mut self, folder: &Path) -> Result<(), WatchError>;
+    /// Returns those that could not be watched.
+    fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)>;
     fn unwatch(&mut self, folder: &Path);
     /// False where a write to a file that stays open can go unreported.
     fn reports_open_files(&self) -> bool;
@@ -110,7 +111,8 @@ pub enum WatchError {
 
 /// The operating system's own file events.
 pub struct SystemWatches {
-    watcher: Result<RecommendedWatcher, WatchError>,
+    /// None if the system has no more to give.
+    watcher: Option<RecommendedWatcher>,
     /// The areas that one watch covers whole. Empty on Linux, where each folder needs its own.
     trees: Vec<PathBuf>,
     inbox: Inbox,
@@ -133,32 +135,49 @@ impl SystemWatches {
         };
         // The default mask would report our own reads.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
-        let watcher = RecommendedWatcher::new(deliver, config).map_err(|_| WatchError::Exhausted);
+        let watcher = RecommendedWatcher::new(deliver, config).ok();
         SystemWatches { watcher, trees, inbox: own_inbox }
     }
 
     /// The thread that rests is also the one that sets the watches.
-    fn awake(&mut self) -> Result<&mut RecommendedWatcher, WatchError> {
+    fn awake(&mut self) -> Option<&mut RecommendedWatcher> {
         self.inbox.rest(Duration::ZERO);
-        self.watcher.as_mut().map_err(|error| *error)
+        self.watcher.as_mut()
     }
 }
 
 impl Watches for SystemWatches {
-    fn watch(&mut self, folder: &Path) -> Result<(), WatchError> {
-        let mode = match self.trees.iter().find(|tree| folder.starts_with(tree)) {
-            Some(tree) if tree != folder => return Ok(()),
-            Some(_) => RecursiveMode::Recursive,
-            None => RecursiveMode::NonRecursive,
+    fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)> {
+        let request = |&folder: &&Path| match self.trees.iter().find(|tree| folder.starts_with(tree)) {
+            Some(tree) => (tree == folder).then(|| PathOp::watch_recursive(folder)),
+            None => Some(PathOp::watch_non_recursive(folder)),
         };
-        self.awake()?.watch(folder, mode).map_err(|error| match error.kind {
-            ErrorKind::MaxFilesWatch => WatchError::Exhausted,
-            _ => WatchError::Refused,
-        })
+        let (mut requests, mut failures): (Vec<_>, _) =
+            (folders.iter().filter_map(request).collect(), Vec::new());
+        while !requests.is_empty() {
+            let Some(watcher) = self.awake() else {
+                return requests
+                    .into_iter()
+                    .map(|request| (request.into_path(), WatchError::Exhausted))
+                    .collect();
+            };
+            let Err(UpdatePathsError { source, origin, remaining, .. }) = watcher.update_paths(requests)
+            else {
+                break;
+            };
+            let is_exhausted = matches!(source.kind, ErrorKind::MaxFilesWatch);
+            let error = if is_exhausted { WatchError::Exhausted } else { WatchError::Refused };
+            let Some(origin) = origin else {
+                return folders.iter().map(|&folder| (folder.to_owned(), error)).collect();
+            };
+            failures.push((origin.into_path(), error));
+            requests = remaining;
+        }
+        failures
     }
 
     fn unwatch(&mut self, folder: &Path) {
-        if let Ok(watcher) = self.awake() {
+        if let Some(watcher) = self.awake() {
             // The watch of a deleted folder is gone already.
             watcher.unwatch(folder).ok();
         }

@@ -17,7 +17,7 @@ pub use crate::events::{Inbox, SystemWatches, WatchError, Watches};
 use crate::scanner::Scanner;
 pub use crate::schedule::Timing;
 use crate::schedule::{Scan, Schedule};
-pub use crate::time::{Now, Steady};
+pub use crate::time::{Now, Steady, elapsed};
 
 /// The files that were written, made or removed. A file may be named although it is as it was.
 #[derive(Debug, Default)]

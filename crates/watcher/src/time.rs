@@ -16,6 +16,11 @@ pub struct Now {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Steady(SignedDuration);
 
+/// The wall time between two stamps. Zero if they are the other way round.
+pub fn elapsed(earlier: Timestamp, later: Timestamp) -> Duration {
+    later.duration_since(earlier).try_into().unwrap_or_default()
+}
+
 impl Now {
     /// Where a stamp from a file falls in steady time. A stamp in the future counts as now.
     pub fn place(self, stamp: Timestamp) -> Steady {

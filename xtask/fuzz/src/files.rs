@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -68,8 +68,8 @@ impl Processes for AllAlike {
         Some(Duration::from_hours(1))
     }
 
-    fn lock_holder(&self, _: &Path) -> Presence {
-        self.presence()
+    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
+        vec![self.presence(); locks.len()]
     }
 
     fn writer(&self, _: &Path, _: &str) -> Presence {

@@ -239,8 +239,8 @@ impl Processes for Machine {
         Some(self.state().processes.get(&pid)?.started.elapsed())
     }
 
-    fn lock_holder(&self, lock: &Path) -> Presence {
-        self.holder(lock)
+    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
+        locks.iter().map(|lock| self.holder(lock)).collect()
     }
 
     fn writer(&self, file: &Path, _: &str) -> Presence {
@@ -260,12 +260,13 @@ impl Subscription {
 }
 
 impl Watches for FakeWatches {
-    fn watch(&mut self, folder: &Path) -> Result<(), WatchError> {
+    fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)> {
+        let folders = folders.iter().map(|&folder| folder.to_owned());
         if self.0.has(Flaw::HasNoWatchesLeft) {
-            return Err(WatchError::Exhausted);
+            return folders.map(|folder| (folder, WatchError::Exhausted)).collect();
         }
-        self.1.folders().insert(folder.to_owned());
-        Ok(())
+        self.1.folders().extend(folders);
+        Vec::new()
     }
 
     fn unwatch(&mut self, folder: &Path) {

@@ -1,5 +1,6 @@
 //! What a Claude Code transcript says about its session, apart from the turns.
 
+use super::entrypoint::Entrypoint;
 use crate::details::{Context, Details, title_from};
 use crate::jsonl::Object;
 use crate::parser::is_at_least;
@@ -13,7 +14,7 @@ pub(super) const FIRST_WITH_SHELL_STATUS: [u32; 3] = [2, 1, 220];
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct About {
-    pub(super) entrypoint: Option<String>,
+    pub(super) entrypoint: Option<Entrypoint>,
     pub(super) custom_title: Option<String>,
     pub(super) generated_title: Option<String>,
     first_prompt: Option<String>,
@@ -30,7 +31,7 @@ impl About {
     }
 
     pub(super) fn is_terminal_since(&self, version: [u32; 3]) -> bool {
-        self.entrypoint.as_deref() == Some("cli") && self.is_at_least(version) == Some(true)
+        self.entrypoint == Some(Entrypoint::Terminal) && self.is_at_least(version) == Some(true)
     }
 
     /// Before entrypoints were recorded, this start was the only sign of a `-p` run.
@@ -47,7 +48,7 @@ impl About {
         self.details.cwd = self.details.cwd.take().or_else(|| record.string("cwd"));
         self.details.branch = record.string("gitBranch").or(self.details.branch.take());
         self.details.version = record.string("version").or(self.details.version.take());
-        self.entrypoint = record.string("entrypoint").or(self.entrypoint.take());
+        self.entrypoint = Entrypoint::of(record).or(self.entrypoint);
     }
 
     pub(super) fn note_prompt(&mut self, text: &str) {

@@ -4,6 +4,7 @@
 
 mod about;
 mod desktop;
+mod entrypoint;
 mod records;
 mod registry;
 
@@ -17,6 +18,7 @@ use watcher::{Area, Interest, files_under};
 
 use self::about::{FIRST_WITH_REGISTRY, FIRST_WITH_SHELL_STATUS};
 use self::desktop::Store;
+use self::entrypoint::Entrypoint;
 use self::records::Records;
 use self::registry::{Entry, Registry};
 use crate::details::{Client, Reason};
@@ -26,6 +28,7 @@ use crate::owner::{Owner, Sighting};
 use crate::parser::{Adapter, World, file_name};
 use crate::provider::{Provider, Registration};
 use crate::transcript::Transcripts;
+use crate::turn::{Ask, Turn};
 
 pub const PROVIDER: Provider = Provider(&Registration {
     name: "claude",
@@ -171,10 +174,10 @@ impl Claude {
 
     fn join(&self, records: &Records, evidence: &mut Evidence) {
         let entry = self.registry.entry_of(&evidence.id).filter(|_| evidence.owner != Owner::Unknown);
-        let entrypoint =
-            entry.and_then(|entry| entry.entrypoint.as_deref()).or(records.about.entrypoint.as_deref());
+        let entrypoint = entry.and_then(|entry| entry.entrypoint).or(records.about.entrypoint);
         let details = &mut evidence.details;
-        (details.root, details.client) = (self.root.clone(), client_of(entrypoint));
+        (details.root, details.client) =
+            (self.root.clone(), entrypoint.map(Entrypoint::client).unwrap_or_default());
         if let Some(entry) = entry {
             details.cwd = details.cwd.take().or_else(|| entry.cwd.clone());
             details.version = entry.version.clone().or(details.version.take());
@@ -187,61 +190,47 @@ impl Claude {
             (details.client_id, evidence.is_archived) = (record.id.clone(), is_archived);
         }
         // A terminal can resume a conversation that the app began.
-        let is_in_terminal = entry.is_some() && entrypoint == Some("cli");
-
+        let is_in_terminal = entry.is_some() && entrypoint == Some(Entrypoint::Terminal);
         if details.client_id.is_some() && !is_in_terminal {
             details.client = Client::Desktop;
         } else if evidence.role == Role::Conversation
-            && (is_automated(entrypoint) || records.about.is_old_print_run())
+            && (entrypoint == Some(Entrypoint::Automation) || records.about.is_old_print_run())
         {
             evidence.role = Role::Automation;
         }
-        let asked = evidence.turn.asks.first();
-        match &mut evidence.status {
-            // The registry calls a plan a permission like any other.
-            Some(Status::Waiting(ask)) if ask.reason == Reason::Permission => {
-                let drafted = records.has_drafted_plan.then_some(Reason::Plan);
-                ask.reason = asked.map(|asked| asked.reason).or(drafted).unwrap_or(ask.reason);
-            }
-            // Older versions stay busy for as long as a background shell runs, such as a dev server.
-            Some(Status::Busy { since })
-                if records.about.is_before(FIRST_WITH_SHELL_STATUS)
-                    && !evidence.turn.phase.is_running()
-                    && evidence.turn.heard > Some(*since) =>
-            {
-                evidence.status = None;
-            }
-            // Editors and apps draw the question themselves, and may leave the registry busy.
-            Some(Status::Busy { since })
-                if !is_in_terminal && asked.is_some_and(|asked| asked.since > *since) =>
-            {
-                evidence.status = None;
-            }
-            _ => {}
-        }
+        evidence.status = evidence
+            .status
+            .take()
+            .and_then(|status| corrected(status, &evidence.turn, records, is_in_terminal));
     }
 }
 
-impl Entry {
-    fn sighting(&self) -> Sighting {
-        Sighting::Marker { process: self.process, since: self.since }
+/// The registry's status in the light of the transcript. None where it is known to mislead.
+fn corrected(status: Status, turn: &Turn, records: &Records, is_in_terminal: bool) -> Option<Status> {
+    let asked = turn.asks.first();
+    match status {
+        // The registry calls a plan a permission like any other.
+        Status::Waiting(ask) if ask.reason == Reason::Permission => {
+            let drafted = records.has_drafted_plan.then_some(Reason::Plan);
+            let reason = asked.map(|asked| asked.reason).or(drafted).unwrap_or(ask.reason);
+            Some(Status::Waiting(Ask { reason, ..ask }))
+        }
+        // Older versions stay busy for as long as a background shell runs, such as a dev server.
+        Status::Busy { since }
+            if records.about.is_before(FIRST_WITH_SHELL_STATUS)
+                && !turn.phase.is_running()
+                && turn.heard > Some(since) =>
+        {
+            None
+        }
+        // Editors and apps draw the question themselves, and may leave the registry busy.
+        Status::Busy { since } if !is_in_terminal && asked.is_some_and(|asked| asked.since > since) => None,
+        status => Some(status),
     }
 }
 
 fn is_transcript(name: &str) -> bool {
     name.ends_with(".jsonl")
-}
-
-fn is_automated(entrypoint: Option<&str>) -> bool {
-    entrypoint.is_some_and(|name| name.starts_with("sdk-") || name == "mcp" || name.contains("github-action"))
-}
-
-fn client_of(entrypoint: Option<&str>) -> Client {
-    match entrypoint.unwrap_or_default() {
-        name if name.contains("desktop") => Client::Desktop,
-        name if name.contains("vscode") => Client::Editor,
-        _ => Client::Terminal,
-    }
 }
 
 /// The tools that wait for the user whatever the permissions are.

@@ -8,7 +8,6 @@ use crate::details::{Reason, title_from};
 use crate::evidence::{Evidence, Role};
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Footing, Format, Object, Unknown};
-
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -33,7 +32,6 @@ pub(super) struct Records {
     background: Vec<String>,
     /// The last call wrote a plan file, so the next permission asked for is to go ahead with it.
     pub(super) has_drafted_plan: bool,
-
     /// The id of the last message that ended a turn.
     last_answer: Option<String>,
     /// The model has said nothing since the prompt.
@@ -147,7 +145,6 @@ impl Records {
             }
             "stop_hook_summary" => {
                 let may_block = record.get::<[u8; 0]>("hookErrors").is_none() && record.has("hookErrors");
-
                 let ends = matches!(self.turn.phase, Phase::Answered(_)) && !may_block;
                 ends.then(|| self.ending(mark))
             }
@@ -258,7 +255,7 @@ impl Conversation for Records {
         Evidence {
             id: self.id.clone(),
             role: self.role.clone(),
-            turn: self.turn.clone(),
+
             details: self.about.details(),
             ..Evidence::default()
         }

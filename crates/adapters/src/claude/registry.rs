@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{is_automated, reason_to_ask};
+use super::entrypoint::Entrypoint;
+use super::reason_to_ask;
 use crate::details::{Reason, title_from};
 use crate::evidence::Status;
 use crate::ids::{Mark, Pid, SessionId};
 use crate::jsonl::{self, Object};
+use crate::owner::Sighting;
 use crate::parser::World;
 use crate::process::{Claim, Presence};
 use crate::turn::Ask;
@@ -22,13 +24,13 @@ pub(super) struct Registry {
 pub(super) struct Entry {
     pub(super) session: SessionId,
     claim: Claim,
-    pub(super) process: Presence,
+    process: Presence,
     /// When the process took up this session.
-    pub(super) since: Timestamp,
+    since: Timestamp,
     pub(super) status: Option<Status>,
     pub(super) cwd: Option<String>,
     pub(super) version: Option<String>,
-    pub(super) entrypoint: Option<String>,
+    pub(super) entrypoint: Option<Entrypoint>,
     /// The name that the user gave to this very session.
     pub(super) name: Option<String>,
     pub(super) desktop_id: Option<String>,
@@ -68,7 +70,7 @@ impl Registry {
     /// A session can have several: one left by a kill, or one of a script that resumed it.
     pub(super) fn entry_of(&self, session: &SessionId) -> Option<&Entry> {
         self.entries.values().filter(|entry| entry.session == *session).max_by_key(|entry| {
-            (entry.process != Presence::Absent, !is_automated(entry.entrypoint.as_deref()), entry.since)
+            (entry.process != Presence::Absent, entry.entrypoint != Some(Entrypoint::Automation), entry.since)
         })
     }
 
@@ -82,6 +84,10 @@ impl Registry {
 }
 
 impl Entry {
+    pub(super) fn sighting(&self) -> Sighting {
+        Sighting::Marker { process: self.process, since: self.since }
+    }
+
     fn parse(entry: &Object, now: Timestamp) -> Option<Entry> {
         let started = entry.millis("startedAt");
         let since = entry.millis("sessionSince").or(started).unwrap_or_default();
@@ -101,7 +107,7 @@ impl Entry {
             status: status(entry, now),
             cwd: entry.string("cwd"),
             version: entry.string("version"),
-            entrypoint: entry.string("entrypoint"),
+            entrypoint: Entrypoint::of(entry),
             name: title_from(&entry.word("name")).filter(|_| is_named),
             desktop_id: entry.string("hostSessionId"),
         })

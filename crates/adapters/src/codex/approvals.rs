@@ -17,13 +17,29 @@ const PROTECTED: &[&str] = &[".git", ".codex", ".agents"];
 /// When Codex asks the user, as the rollout has stated it so far.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Policy {
-    approval: String,
-    has_automatic_reviewer: bool,
-    sandbox: String,
+    asks: Asks,
+    sandbox: Sandbox,
     cwd: PathBuf,
     writable: Vec<PathBuf>,
     /// The beginnings of commands that saved rules allow.
     allowed: Vec<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Asks {
+    /// Or it asks an automatic reviewer.
+    Never,
+    #[default]
+    ToLeaveSandbox,
+    Always,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Sandbox {
+    ReadOnly,
+    Workspace,
+    #[default]
+    None,
 }
 
 /// A call in which some step needs leave.
@@ -54,12 +70,21 @@ pub(super) enum Process {
 impl Policy {
     /// Takes a `turn_context` or a `thread_settings`.
     pub(super) fn read_settings(&mut self, settings: &Object) {
-        self.approval = settings.word("approval_policy").into_owned();
-        self.has_automatic_reviewer =
-            settings.text("approvals_reviewer").is_some_and(|reviewer| reviewer != "user");
+        self.asks = match &*settings.word("approval_policy") {
+            _ if settings.text("approvals_reviewer").is_some_and(|reviewer| reviewer != "user") => {
+                Asks::Never
+            }
+            "never" => Asks::Never,
+            "untrusted" => Asks::Always,
+            _ => Asks::ToLeaveSandbox,
+        };
         self.cwd = settings.string("cwd").map_or(self.cwd.clone(), PathBuf::from);
         if let Some(sandbox) = settings.get::<Object>("sandbox_policy") {
-            self.sandbox = sandbox.word("type").into_owned();
+            self.sandbox = match &*sandbox.word("type") {
+                "read-only" => Sandbox::ReadOnly,
+                "workspace-write" => Sandbox::Workspace,
+                _ => Sandbox::None,
+            };
             self.writable = sandbox.get("writable_roots").unwrap_or_default();
             self.writable.extend((!sandbox.is_true("exclude_slash_tmp")).then(|| "/tmp".into()));
             self.writable.extend((!sandbox.is_true("exclude_tmpdir_env_var")).then(std::env::temp_dir));
@@ -73,7 +98,7 @@ impl Policy {
     }
 
     pub(super) fn request(&self, call: &Mark, tool: &str, input: &str, at: Timestamp) -> Option<Request> {
-        if self.approval == "never" || self.has_automatic_reviewer {
+        if self.asks == Asks::Never {
             return None;
         }
         let steps: Vec<Leave> = script::steps(tool, input).iter().map(|step| self.leave_for(step)).collect();
@@ -82,7 +107,7 @@ impl Policy {
     }
 
     fn leave_for(&self, step: &Step) -> Leave {
-        let asks_always = self.approval == "untrusted";
+        let asks_always = self.asks == Asks::Always;
         match step {
             Step::Command { text, leaves_sandbox }
                 if (*leaves_sandbox || asks_always) && !self.allows(text) =>
@@ -112,12 +137,12 @@ impl Policy {
             }
         }
         let is_open = |inside: &Path| !PROTECTED.iter().any(|folder| inside.starts_with(folder));
-        match &*self.sandbox {
-            "read-only" => false,
-            "workspace-write" => {
+        match self.sandbox {
+            Sandbox::ReadOnly => false,
+            Sandbox::Workspace => {
                 self.writable.iter().chain([&self.cwd]).any(|root| path.strip_prefix(root).is_ok_and(is_open))
             }
-            _ => true,
+            Sandbox::None => true,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! `thread-writer-locks/<thread id>.lock`, which is held for as long as a thread is loaded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -14,7 +15,6 @@ use crate::process::{Claim, Presence};
 
 /// A lock file is made first and locked afterwards, and the locking makes no event.
 const TIME_TO_LOCK: Duration = Duration::from_secs(2);
-const FEW_LOCKS: usize = 8;
 
 pub(super) struct Locks {
     pub(super) folder: PathBuf,
@@ -37,33 +37,25 @@ impl Locks {
         Locks { folder, locks: BTreeMap::new() }
     }
 
-    /// Returns the thread if it may just have been loaded.
-    pub(super) fn read(&mut self, path: &Path, world: &World) -> Option<SessionId> {
-        let thread = SessionId::new(file_name(path).strip_suffix(".lock")?);
-        let Some(made) = modified(path) else { return self.locks.remove(&thread).and(None) };
-        if self.locks.get(&thread).is_some_and(|known| known.made == made && known.holder != Presence::Absent)
-        {
-            return None;
+    /// Returns the threads that may just have been loaded.
+    pub(super) fn read(&mut self, paths: &[&PathBuf], world: &World) -> BTreeSet<SessionId> {
+        let mut new = Vec::new();
+        for path in paths {
+            let Some(thread) = file_name(path).strip_suffix(".lock").map(SessionId::new) else { continue };
+            let known = self.locks.remove(&thread).filter(|known| known.holder != Presence::Absent);
+            let Some(made) = modified(path) else { continue };
+            let lock = known.filter(|known| known.made == made).unwrap_or_else(|| {
+                new.push(thread.clone());
+                Lock { made, holder: Presence::Unknown, fresh_until: None }
+            });
+            self.locks.insert(thread, lock);
         }
-        // Linux takes some 15 ms to list its locks, which pays only if there are many. Otherwise it is
-        // quicker to find the process that has the file open.
-        let opener =
-            (self.locks.len() < FEW_LOCKS).then(|| world.processes.writer(path, super::PROVIDER.name));
-        let mut lock = Lock { made, holder: opener.unwrap_or(Presence::Unknown), fresh_until: None };
-        if !matches!(lock.holder, Presence::Running(_)) {
-            lock.find_holder(path, world.now.place(made) + TIME_TO_LOCK, world);
-        }
-        let is_loaded = lock.holder != Presence::Absent;
-        self.locks.insert(thread.clone(), lock);
-        is_loaded.then_some(thread)
+        self.find_holders(&new, |lock| Some(world.now.place(lock.made) + TIME_TO_LOCK), world);
+        new.into_iter().filter(|thread| self.locks[thread].holder != Presence::Absent).collect()
     }
 
     pub(super) fn check_fresh(&mut self, world: &World) {
-        for (thread, lock) in &mut self.locks {
-            if let Some(fresh_until) = lock.fresh_until {
-                lock.find_holder(&path_of(&self.folder, thread), fresh_until, world);
-            }
-        }
+        self.find_holders(&self.threads(|lock| lock.fresh_until.is_some()), |lock| lock.fresh_until, world);
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
@@ -75,40 +67,46 @@ impl Locks {
     }
 
     pub(super) fn check_processes(&mut self, world: &World) {
-        self.locks.retain(|thread, lock| match lock.holder {
-            Presence::Running(pid) if has_ended(pid, world) => {
-                let path = path_of(&self.folder, thread);
-                lock.find_holder(&path, Steady::START, world);
-                // A clean exit must not look like a kill because its file event is still on the way.
-                path.exists()
-            }
-            _ => true,
-        });
+        let orphaned =
+            self.threads(|lock| matches!(lock.holder, Presence::Running(pid) if has_ended(pid, world)));
+        self.find_holders(&orphaned, |_| None, world);
+        // A clean exit must not look like a kill because its file event is still on the way.
+        self.locks.retain(|thread, _| !orphaned.contains(thread) || path_of(&self.folder, thread).exists());
     }
 
     /// A stale lock file can be locked again as it is, which only a new turn gives away.
     pub(super) fn check_stale(&mut self, thread: &SessionId, world: &World) {
-        if let Some(lock) = self.locks.get_mut(thread).filter(|lock| lock.holder == Presence::Absent) {
-            lock.find_holder(&path_of(&self.folder, thread), Steady::START, world);
+        if self.locks.get(thread).is_some_and(|lock| lock.holder == Presence::Absent) {
+            self.find_holders(slice::from_ref(thread), |_| None, world);
         }
     }
 
     pub(super) fn sighting(&self, thread: &SessionId) -> Option<Sighting> {
         self.locks.get(thread).map(|lock| Sighting::Marker { process: lock.holder, since: lock.made })
     }
-}
 
-impl Lock {
-    fn find_holder(&mut self, path: &Path, fresh_until: Steady, world: &World) {
-        let holder = world.processes.lock_holder(path);
-        let is_on_its_way = holder == Presence::Absent && world.now.steady < fresh_until;
-        // A lock made while we watch whose holder never shows is held out of sight, as in a container.
-        self.holder = if is_on_its_way || holder == Presence::Absent && self.fresh_until.is_some() {
-            Presence::Unknown
-        } else {
-            holder
-        };
-        self.fresh_until = is_on_its_way.then_some(fresh_until);
+    fn threads(&self, is_wanted: impl Fn(&Lock) -> bool) -> Vec<SessionId> {
+        self.locks.iter().filter(|(_, lock)| is_wanted(lock)).map(|(thread, _)| thread.clone()).collect()
+    }
+
+    /// `patience` says until when an absent holder may still be on its way.
+    fn find_holders(
+        &mut self,
+        threads: &[SessionId],
+        patience: impl Fn(&Lock) -> Option<Steady>,
+        world: &World,
+    ) {
+        let paths: Vec<PathBuf> = threads.iter().map(|thread| path_of(&self.folder, thread)).collect();
+        for (thread, holder) in threads.iter().zip(world.processes.lock_holders(&paths, super::PROVIDER.name))
+        {
+            let Some(lock) = self.locks.get_mut(thread) else { continue };
+            let is_absent = holder == Presence::Absent;
+            let fresh_until = patience(lock).filter(|&until| is_absent && world.now.steady < until);
+            // A lock made while we watch whose holder never shows is held out of sight, as in a container.
+            let is_unseen = is_absent && fresh_until.or(lock.fresh_until).is_some();
+            (lock.holder, lock.fresh_until) =
+                (if is_unseen { Presence::Unknown } else { holder }, fresh_until);
+        }
     }
 }
 

@@ -94,7 +94,7 @@ impl Adapter for Codex {
         self.rollouts.retry_unreadable(world);
         let (locks, others): (Vec<_>, Vec<_>) =
             changed.iter().partition(|path| path.parent() == Some(&self.locks.folder));
-        let loaded = locks.into_iter().filter_map(|path| self.locks.read(path, world)).collect();
+        let loaded = self.locks.read(&locks, world);
         for path in others {
             if path.starts_with(&self.sessions) || path.starts_with(&self.archive) {
                 self.read_rollout(path, world);

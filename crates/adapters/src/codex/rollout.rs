@@ -245,7 +245,7 @@ impl Conversation for Rollout {
         Evidence {
             id: self.id.clone(),
             role: self.role.clone(),
-            turn: self.turn.clone(),
+
             approval: self.requests.iter().find_map(Request::ask),
             details: self.details.clone(),
             ..Evidence::default()

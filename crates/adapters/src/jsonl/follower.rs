@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Object, Splitter};
 
-const BUFFER: usize = 32 << 10;
+const BUFFER: u64 = 32 << 10;
 const LONGEST_HEAD: u64 = 2 << 20;
 /// The first stretch read at the end of a file. Each further one is four times as long.
 const FIRST_TAIL: u64 = 32 << 10;
@@ -19,7 +20,7 @@ const FIRST_TAIL: u64 = 32 << 10;
 const LONG_TAIL: u64 = 2 << 20;
 const LONGEST_TAIL: u64 = 512 << 20;
 /// These many bytes before the place reached tell whether it is still the same file.
-const FINGERPRINT: u64 = 512;
+const FINGERPRINT: usize = 512;
 
 /// A summary that is built by reading records in order.
 pub(crate) trait Format: Clone {
@@ -72,29 +73,28 @@ impl<F: Format> Follower<F> {
 
     /// Reads what was appended, or starts again if the file was cut short or replaced.
     pub(crate) fn catch_up(&mut self, path: &Path) -> io::Result<()> {
-        let (mut file, metadata) = super::open(path)?;
+        let (file, metadata) = super::open(path)?;
         let (length, written) =
             (metadata.len(), Timestamp::try_from(metadata.modified()?).unwrap_or_default());
-        let is_same = self.offset > 0 && self.fingerprint == fingerprint(&mut file, self.offset)?;
-        if is_same && length <= self.offset {
-            return Ok(());
+        if !self.fingerprint.is_empty() && length <= self.offset + LONG_TAIL {
+            let (size, mut before) = (self.fingerprint.len() as u64, Vec::with_capacity(FINGERPRINT));
+            let mut rest = stretch(&file, self.offset - size..length.max(self.offset))?;
+            (&mut rest).take(size).read_to_end(&mut before)?;
+            if before == self.fingerprint {
+                return self.read_until(rest, written, |_| false);
+            }
         }
-        if is_same && length - self.offset <= LONG_TAIL {
-            return self.read_until(&mut file, length, written, |_| false);
-        }
-        self.start_again(&mut file, length, written)?;
-        self.fingerprint = fingerprint(&mut file, self.offset)?;
-        Ok(())
+        self.start_again(&file, length, written)
     }
 
-    fn start_again(&mut self, file: &mut File, length: u64, written: Timestamp) -> io::Result<()> {
+    fn start_again(&mut self, file: &File, length: u64, written: Timestamp) -> io::Result<()> {
         *self = Follower::new(self.blank.clone());
-        self.read_until(file, length.min(LONGEST_HEAD), written, F::has_head)?;
+        self.read_until(stretch(file, 0..length.min(LONGEST_HEAD))?, written, F::has_head)?;
         let mut tail = FIRST_TAIL;
         while self.offset + tail < length {
-            let mut attempt = self.clone();
-            attempt.skip_to_line_after(file, length - tail)?;
-            attempt.read_until(file, length, written, |_| false)?;
+            let (mut attempt, mut rest) = (self.clone(), stretch(file, length - tail..length)?);
+            attempt.skip_to(length - tail + rest.skip_until(b'\n')? as u64);
+            attempt.read_until(rest, written, |_| false)?;
             let far_enough = match attempt.summary.footing() {
                 Footing::Firm => FIRST_TAIL,
                 Footing::Loose => LONG_TAIL,
@@ -106,26 +106,20 @@ impl<F: Format> Follower<F> {
             }
             tail *= 4;
         }
-        self.read_until(file, length, written, |_| false)
+        self.read_until(stretch(file, self.offset..length)?, written, |_| false)
     }
 
-    fn skip_to_line_after(&mut self, file: &mut File, position: u64) -> io::Result<()> {
+    fn skip_to(&mut self, offset: u64) {
         self.summary.skip_ahead();
-        self.splitter = Splitter::default();
-        file.seek(SeekFrom::Start(position))?;
-        self.offset = position + BufReader::new(file).skip_until(b'\n')? as u64;
-        Ok(())
+        (self.splitter, self.offset, self.fingerprint) = (Splitter::default(), offset, Vec::new());
     }
 
     fn read_until(
         &mut self,
-        file: &mut File,
-        end: u64,
+        mut reader: impl BufRead,
         written: Timestamp,
         is_done: fn(&F) -> bool,
     ) -> io::Result<()> {
-        file.seek(SeekFrom::Start(self.offset))?;
-        let mut reader = BufReader::with_capacity(BUFFER, file.take(end.saturating_sub(self.offset)));
         let Follower { summary, tally, splitter, offset, fingerprint, .. } = self;
         while !is_done(summary) {
             let bytes = reader.fill_buf()?;
@@ -134,8 +128,8 @@ impl<F: Format> Follower<F> {
                 break;
             }
             let taken = splitter.take_line(bytes, |record| apply(summary, tally, record, written));
-            fingerprint.extend(&bytes[taken.saturating_sub(FINGERPRINT as usize)..taken]);
-            fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT as usize));
+            fingerprint.extend(&bytes[taken.saturating_sub(FINGERPRINT)..taken]);
+            fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT));
             reader.consume(taken);
             *offset += taken as u64;
         }
@@ -152,12 +146,10 @@ fn apply(summary: &mut impl Format, tally: &mut Tally, record: Option<&Object>, 
     }
 }
 
-fn fingerprint(file: &mut File, end: u64) -> io::Result<Vec<u8>> {
-    let length = end.min(FINGERPRINT);
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.seek(SeekFrom::Start(end - length))?;
-    file.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn stretch(mut file: &File, range: Range<u64>) -> io::Result<impl BufRead> {
+    file.seek(SeekFrom::Start(range.start))?;
+    let length = range.end - range.start;
+    Ok(BufReader::with_capacity(length.min(BUFFER) as usize, file.take(length)))
 }
 
 impl Tally {

@@ -85,8 +85,8 @@ fn open(path: &Path) -> io::Result<(File, Metadata)> {
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // The strict check is several times faster on valid text.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    // The strict check is many times faster on valid text.
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 fn trim(text: &str) -> &str {

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use crate::ids::Mark;
 
 #[derive(Default)]
-pub(crate) struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
+pub(crate) struct Object<'a>(Vec<(Bytes<'a>, &'a RawValue)>);
 
 impl<'a> Object<'a> {
     pub(crate) fn parse(json: &'a str) -> Option<Object<'a>> {
@@ -52,7 +52,13 @@ impl<'a> Object<'a> {
     }
 
     pub(crate) fn text(&self, key: &str) -> Option<Cow<'a, str>> {
-        self.get(key).map(|Text(text)| text)
+        let quoted = self.raw(key)?;
+        let inside = quoted.strip_prefix('"')?.strip_suffix('"')?;
+        if !inside.contains('\\') {
+            return Some(inside.into());
+        }
+        let Bytes(bytes) = serde_json::from_str(quoted).ok()?;
+        Some(super::decode(&bytes).into_owned().into())
     }
 
     /// Empty if the field is absent, which is handy in a `match`.
@@ -78,9 +84,10 @@ impl<'a> Object<'a> {
     }
 
     pub(crate) fn objects(&self, key: &str) -> Vec<Object<'a>> {
+        let Some(list) = self.raw(key).filter(|json| json.starts_with('[')) else { return Vec::new() };
         // One pass if all are objects, as they nearly always are.
-        self.get(key).unwrap_or_else(|| {
-            let items: Vec<&RawValue> = self.get(key).unwrap_or_default();
+        serde_json::from_str(list).unwrap_or_else(|_| {
+            let items: Vec<&RawValue> = serde_json::from_str(list).unwrap_or_default();
             items.into_iter().filter_map(|item| Object::parse(item.get())).collect()
         })
     }
@@ -96,7 +103,7 @@ impl<'a> Object<'a> {
     }
 
     fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.iter().find(|(name, _)| name.0 == key).map(|(_, value)| value.get())
+        self.0.iter().find(|(name, _)| *name.0 == *key.as_bytes()).map(|(_, value)| value.get())
     }
 }
 
@@ -122,28 +129,5 @@ impl<'a> Visitor<'a> for Object<'a> {
 }
 
 /// A string read as bytes, which is how serde_json accepts half of a surrogate pair.
-struct Text<'a>(Cow<'a, str>);
-
-impl<'a> Deserialize<'a> for Text<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(TextVisitor)
-    }
-}
-
-struct TextVisitor;
-
-impl<'a> Visitor<'a> for TextVisitor {
-    type Value = Text<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_borrowed_bytes<E>(self, bytes: &'a [u8]) -> Result<Text<'a>, E> {
-        Ok(Text(super::decode(bytes)))
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'a>, E> {
-        Ok(Text(super::decode(bytes).into_owned().into()))
-    }
-}
+#[derive(serde::Deserialize)]
+struct Bytes<'a>(#[serde(borrow)] Cow<'a, [u8]>);

@@ -1,15 +1,18 @@
 //! Processes as `/proc` shows them.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use procfs::process::{Process, Stat};
-use procfs::{LockType, ProcError, ProcResult};
+use procfs::{Lock, LockType, ProcError, ProcResult};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{COMMAND_DEPTH, Claim, Presence, Processes};
@@ -46,31 +49,24 @@ impl Processes for System {
         process(pid).and_then(|process| process.stat()).as_ref().map(age).ok()
     }
 
-    fn lock_holder(&self, lock: &Path) -> Presence {
-        let (Ok(file), Ok(locks)) = (fs::metadata(lock), procfs::locks()) else { return Presence::Unknown };
-        // Btrfs and overlays give other device numbers here than `stat` does, so the descriptor decides.
-        let on_inode =
-            locks.iter().filter(|held| held.inode == file.ino() && held.lock_type == LockType::FLock);
-        let holders: Vec<Pid> = on_inode.filter_map(|held| held.pid?.try_into().ok()).map(Pid).collect();
-        match holders[..] {
-            [] => Presence::Absent,
-            [only] => Presence::Running(only),
-            _ => holders
-                .into_iter()
-                .find(|&pid| writes(pid, &file))
-                .map_or(Presence::Unknown, Presence::Running),
-        }
+    fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
+        // The kernel takes some 15 ms to list its locks, so an agent that has one open counts as its holder.
+        let (writers, table) = (LazyCell::new(|| writers(program)), LazyCell::new(procfs::locks));
+        let holder = |lock: &PathBuf| {
+            let file = FileId::of(lock)?;
+            match writers.as_ref().and_then(|writers| writers.get(&file)) {
+                Some(&pid) => Some(Presence::Running(pid)),
+                None => holder_in(table.as_ref().ok()?, file),
+            }
+        };
+        locks.iter().map(|lock| holder(lock).unwrap_or(Presence::Unknown)).collect()
     }
 
     fn writer(&self, file: &Path, program: &str) -> Presence {
-        let (Ok(file), Ok(entries)) = (fs::metadata(file), fs::read_dir("/proc")) else {
+        let (Some(file), Some(writers)) = (FileId::of(file), writers(program)) else {
             return Presence::Unknown;
         };
-        let pids = entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid);
-        let is_named = |pid: &Pid| {
-            fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with(program.as_bytes()))
-        };
-        pids.filter(is_named).find(|&pid| writes(pid, &file)).map_or(Presence::Absent, Presence::Running)
+        writers.get(&file).map_or(Presence::Absent, |&pid| Presence::Running(pid))
     }
 
     fn commands(&self, parent: Pid, variable: &str, value: &str) -> Option<Vec<Duration>> {
@@ -110,11 +106,49 @@ fn children(parent: Pid) -> Option<Vec<Pid>> {
     (!lists.is_empty()).then(|| lists.into_iter().flatten().map(Pid).collect())
 }
 
-fn writes(pid: Pid, file: &fs::Metadata) -> bool {
-    fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten().any(|descriptor| {
-        // The link's own mode tells how the file was opened.
-        descriptor.metadata().is_ok_and(|link| !link.permissions().readonly())
-            && fs::metadata(descriptor.path())
-                .is_ok_and(|open| (open.dev(), open.ino()) == (file.dev(), file.ino()))
-    })
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    fn of(path: &Path) -> Option<FileId> {
+        fs::metadata(path).ok().map(|file| FileId { device: file.dev(), inode: file.ino() })
+    }
+}
+
+/// Btrfs and overlays give other device numbers in `table` than `stat` does, so the descriptor decides.
+fn holder_in(table: &[Lock], file: FileId) -> Option<Presence> {
+    let on_inode = table.iter().filter(|held| held.inode == file.inode && held.lock_type == LockType::FLock);
+    let holders: Vec<Pid> = on_inode.filter_map(|held| held.pid?.try_into().ok()).map(Pid).collect();
+    match holders[..] {
+        [] => Some(Presence::Absent),
+        [only] => Some(Presence::Running(only)),
+        _ => holders.into_iter().find(|&pid| written_by(pid).any(|its| its == file)).map(Presence::Running),
+    }
+}
+
+/// Each file that a process of this name has open for writing, with the first such process.
+fn writers(program: &str) -> Option<BTreeMap<FileId, Pid>> {
+    let entries = fs::read_dir("/proc").ok()?.flatten();
+    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid);
+    let is_named = |pid: &Pid| {
+        let mut start = vec![0; program.len()];
+        File::open(format!("/proc/{pid}/comm")).and_then(|mut name| name.read_exact(&mut start)).is_ok()
+            && start == program.as_bytes()
+    };
+    let mut writers = BTreeMap::new();
+    for pid in pids.filter(is_named) {
+        written_by(pid).for_each(|file| _ = writers.entry(file).or_insert(pid));
+    }
+    Some(writers)
+}
+
+fn written_by(pid: Pid) -> impl Iterator<Item = FileId> {
+    let descriptors = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    // The link's own mode tells how the file was opened.
+    descriptors
+        .filter(|descriptor| descriptor.metadata().is_ok_and(|link| !link.permissions().readonly()))
+        .filter_map(|descriptor| FileId::of(&descriptor.path()))
 }

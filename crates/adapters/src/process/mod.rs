@@ -5,7 +5,7 @@ mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -27,8 +27,8 @@ pub trait Processes: Send + Sync {
     /// How long the process has been running.
     fn age(&self, pid: Pid) -> Option<Duration>;
 
-    /// Who has `lock` locked, found without taking the lock.
-    fn lock_holder(&self, lock: &Path) -> Presence;
+    /// Who holds each of `locks`, which belong to `program`. No lock is taken to find that out.
+    fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence>;
 
     /// Who has `file` open for writing, among the processes whose name starts with `program`.
     fn writer(&self, file: &Path, program: &str) -> Presence;

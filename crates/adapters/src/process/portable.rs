@@ -5,14 +5,14 @@ mod holders;
 mod tests;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, UpdateKind};
 
 use super::{COMMAND_DEPTH, Claim, Presence, Processes};
-use crate::Provider;
+
 use crate::ids::Pid;
 
 #[derive(Debug, Default)]
@@ -35,12 +35,20 @@ impl Processes for System {
         age(Table::of(&[pid])?.running(pid)?)
     }
 
-    fn lock_holder(&self, lock: &Path) -> Presence {
-        holder(lock, |name| Provider::ALL.iter().any(|agent| name.starts_with(agent.name)))
+    fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
+        locks.iter().map(|lock| self.writer(lock, program)).collect()
     }
 
+    /// Any other program that has the file open could be a virtual machine with an agent inside.
     fn writer(&self, file: &Path, program: &str) -> Presence {
-        holder(file, |name| name.starts_with(program))
+        let Some(pids) = holders::of(file) else { return Presence::Unknown };
+        let Some(table) = Table::of(&pids) else { return Presence::Unknown };
+        let is_named = |process: &Process| process.name().to_string_lossy().starts_with(program);
+        match pids.iter().find(|&&pid| table.running(pid).is_some_and(is_named)) {
+            Some(&pid) => Presence::Running(pid),
+            None if pids.is_empty() => Presence::Absent,
+            None => Presence::Unknown,
+        }
     }
 
     fn commands(&self, parent: Pid, variable: &str, value: &str) -> Option<Vec<Duration>> {
@@ -69,19 +77,6 @@ fn is_from_linux(claim: &Claim) -> bool {
     match &claim.domain {
         Some(domain) => domain.starts_with("linux"),
         None => claim.start_ticks.is_some_and(|ticks| ticks < MORE_THAN_ANY_UPTIME),
-    }
-}
-
-/// The agent that has `file` open. Any other program could be a virtual machine with an agent inside.
-fn holder(file: &Path, is_agent: impl Fn(&str) -> bool) -> Presence {
-    let Some(pids) = holders::of(file) else { return Presence::Unknown };
-    let Some(table) = Table::of(&pids) else { return Presence::Unknown };
-    let is_agent =
-        |&&pid: &&Pid| table.running(pid).is_some_and(|process| is_agent(&process.name().to_string_lossy()));
-    match pids.iter().find(is_agent) {
-        Some(&pid) => Presence::Running(pid),
-        None if pids.is_empty() => Presence::Absent,
-        None => Presence::Unknown,
     }
 }
 

@@ -76,12 +76,12 @@ fn a_zombie_has_ended() {
 #[test]
 fn the_holder_of_a_lock_is_found() {
     let lock = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(System.lock_holder(lock.path()), Presence::Absent);
+    let holders = || System.lock_holders(&[lock.path().into(), lock.path().join("missing")], "codex");
+    assert_eq!(holders(), [Presence::Absent, Presence::Unknown]);
     lock.as_file().lock().unwrap();
-    assert_eq!(System.lock_holder(lock.path()), Presence::Running(Pid(process::id())));
+    assert_eq!(holders()[0], Presence::Running(Pid(process::id())));
     lock.as_file().unlock().unwrap();
-    assert_eq!(System.lock_holder(lock.path()), Presence::Absent);
-    assert_eq!(System.lock_holder(&lock.path().join("missing")), Presence::Unknown);
+    assert_eq!(holders()[0], Presence::Absent);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use aggregator::{Health, Snapshot};
 use anstyle::AnsiColor;
 use anyhow::{Result, ensure};
 
-use super::output::say;
+use super::output::{recent_states, say};
 use crate::control::{Client, Request};
 use crate::folders::Folders;
 use crate::settings::Settings;
@@ -137,7 +137,7 @@ fn print_report(checks: &[Check], snapshot: &Snapshot, health: &[Health]) -> Res
             "session {number}: {}, {} by rule {}, agent {live}",
             session.provider, session.state, session.rule
         ))?;
-        session.recent.iter().try_for_each(|step| say(format_args!("  {:.3}  {}", step.at, step.state)))?;
+        recent_states(session)?;
     }
     Ok(())
 }

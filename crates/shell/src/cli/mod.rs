@@ -12,8 +12,8 @@ mod wait;
 mod watch;
 mod why;
 
-use std::io;
 use std::process::ExitCode;
+use std::{env, io};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
@@ -23,13 +23,15 @@ use crate::control::{Client, Instance};
 use crate::folders::Folders;
 use crate::pipeline::Mode;
 use crate::resident;
-use crate::runtime::{block_on, block_on_in_parallel};
+use crate::runtime::block_on;
 
 /// As the `timeout` command has it.
 const TIMED_OUT: u8 = 124;
 
 pub fn main() -> ExitCode {
-    let Err(error) = run(Arguments::parse().command) else { return ExitCode::SUCCESS };
+    // The monitor takes no arguments, and so need not load the code that reads them.
+    let command = env::args_os().nth(1).and_then(|_| Arguments::parse().command);
+    let Err(error) = run(command) else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
@@ -53,7 +55,7 @@ fn run(command: Option<Command>) -> Result<()> {
         };
     };
     match command {
-        Command::Status { style, all } => block_on_in_parallel(status::run(once(), style, all)),
+        Command::Status { style, all } => block_on(status::run(once(), style, all)),
         Command::Watch { style } => block_on(watch::run(following(), style)),
         Command::Open { session, dry_run } => block_on(respond::open(once(), session.as_deref(), dry_run)),
         Command::Ack { session, .. } => block_on(respond::acknowledge(once(), session.as_deref())),

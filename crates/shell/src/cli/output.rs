@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use aggregator::Snapshot;
+use aggregator::{Session, Snapshot};
 use jiff::Timestamp;
 
 use crate::format;
@@ -16,6 +16,10 @@ pub(super) fn say(text: impl std::fmt::Display) -> io::Result<()> {
 pub(super) fn emit(mut line: String) -> io::Result<()> {
     line.push('\n');
     io::stdout().write_all(line.as_bytes())
+}
+
+pub(super) fn recent_states(session: &Session) -> io::Result<()> {
+    session.recent.iter().try_for_each(|step| say(format_args!("  {:.3}  {}", step.at, step.state)))
 }
 
 pub(super) fn table(snapshot: &Snapshot) -> String {

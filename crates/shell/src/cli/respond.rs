@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use aggregator::{Key, State};
-use anyhow::{Context, Result, ensure};
+use aggregator::Key;
+use anyhow::{Context, Result};
 
 use super::output::say;
 use super::select;
@@ -15,22 +15,16 @@ pub(super) async fn open(mut client: Client, name: Option<&str>, dry_run: bool) 
     let snapshot = client.snapshot(name.is_some()).await?;
     let session = match name {
         Some(name) => select::session(&snapshot, name)?,
-        None => snapshot
-            .sessions
-            .iter()
-            .find(|session| session.state != State::Idle)
-            .context("no session needs you")?
-            .clone(),
+        None => snapshot.most_urgent().context("no session needs you")?.clone(),
     };
-    let settings = Settings::load(&client.folders)?;
+    let plan = open::plan(&session, &Settings::load(&client.folders)?, &client.folders);
     if dry_run {
-        return Ok(say(open::plan(&session, &settings, &client.folders))?);
+        return Ok(say(plan)?);
     }
     // First, since the session may take over this terminal. A failure here must not stop the jump.
-    let acknowledged = client.ask::<()>(Request::Acknowledge(Vec::from_iter(session.key.clone()))).await;
-    let outcome = open::thread(&session, &settings, &client.folders)?;
-    ensure!(outcome.jumped, "{outcome}");
-    say(outcome)?;
+    let key = session.key.clone().filter(|_| plan.goes_somewhere());
+    let acknowledged = client.ask::<()>(Request::Acknowledge(Vec::from_iter(key))).await;
+    say(open::follow(plan)?)?;
     acknowledged
 }
 

@@ -33,15 +33,15 @@ pub(super) async fn run(
 /// setting can hold back.
 async fn handoff(mut feed: Feed, name: Option<&str>, confirm: Duration) -> Result<Arc<Session>> {
     let mut snapshot = feed.snapshot().await?;
-    let wanted = name.map(|name| select::session(&snapshot, name)).transpose()?;
-    let is_wanted = |session: &&Arc<Session>| wanted.as_ref().is_none_or(|wanted| wanted.id == session.id);
+    let wanted =
+        name.map(|name| select::session(&snapshot, name)).transpose()?.map(|session| session.thread());
+    let is_wanted = |session: &&Arc<Session>| wanted.as_ref().is_none_or(|wanted| session.is(wanted));
     let mut confirmations = BTreeMap::new();
     let mut is_first = true;
     loop {
         let waiting = || snapshot.waiting().filter(is_wanted);
         let confirmed_at = |session: &Session| {
-            let age =
-                Duration::try_from(jiff::Timestamp::now().duration_since(session.since)).unwrap_or_default();
+            let age = watcher::elapsed(session.since, jiff::Timestamp::now());
             let left = if is_first { confirm.saturating_sub(age) } else { confirm };
             confirmations.get(&session.key).copied().unwrap_or_else(|| Instant::now() + left)
         };

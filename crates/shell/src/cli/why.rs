@@ -1,7 +1,7 @@
 use aggregator::Explanation;
 use anyhow::Result;
 
-use super::output::say;
+use super::output::{recent_states, say};
 use super::select;
 use crate::control::{Client, Request};
 use crate::words;
@@ -16,5 +16,5 @@ pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
         say(format_args!("  {label:<13}{}", words::plain(&text)))?;
     }
     say("Recent states:")?;
-    Ok(session.recent.iter().try_for_each(|step| say(format_args!("  {:.3}  {}", step.at, step.state)))?)
+    Ok(recent_states(&session)?)
 }

@@ -9,6 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader
 use super::{REFUSAL, Request, Server, socket};
 use crate::folders::Folders;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
+use crate::runtime::in_parallel;
 use crate::settings::Settings;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
@@ -65,8 +66,8 @@ impl Client {
                     return Lines::after(&request, stream).await;
                 }
                 let settings = Settings::load(&self.folders)?;
-                let monitor =
-                    Monitor::start(self.mode, self.folders.clone(), settings, Arc::new(ThisMachine)).await?;
+                let start = Monitor::start(self.mode, self.folders.clone(), settings, Arc::new(ThisMachine));
+                let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
                 self.own.insert(Server { monitor, show_list: Arc::default() })
             }
         };

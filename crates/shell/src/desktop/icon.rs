@@ -30,7 +30,7 @@ impl Face {
             providers: Provider::ALL.iter().map(glyph).collect(),
             waiting: snapshot.waiting().take(COUNTS.len()).count(),
             paused: snapshot.paused,
-            problem: !snapshot.problems.is_empty() || snapshot.remotes.iter().any(|link| !link.connected),
+            problem: !snapshot.problems.is_empty() || snapshot.lost_links().next().is_some(),
         }
     }
 
@@ -68,11 +68,6 @@ pub fn draw(face: &Face, size: u32, template: bool) -> Pixmap {
         badge((0.0, far), colour, if face.paused { PAUSE } else { PROBLEM });
     }
     pixmap
-}
-
-/// The same as rows of RGBA that is not premultiplied, which is what window systems take.
-pub fn rgba(pixmap: Pixmap) -> Vec<u8> {
-    pixmap.take_demultiplied()
 }
 
 fn draw_badge(mut pen: Pen, sign: Sign, template: bool) {

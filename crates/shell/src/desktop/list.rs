@@ -5,7 +5,7 @@ use tracing::warn;
 
 use super::action::Action;
 use super::child::{Child, Heard};
-use super::window::protocol::{Appearance, Kind, ToWindow};
+use super::window::protocol::{Appearance, FromWindow, Kind, ToWindow};
 
 #[derive(Default)]
 pub struct List {
@@ -40,12 +40,8 @@ impl List {
     pub async fn next(&mut self) -> Action {
         loop {
             match Child::listen(&mut self.child).await {
-                Heard::Message(message) => {
-                    if let Some(action) = Action::from_window(message) {
-                        return action;
-                    }
-                }
-                Heard::Ended(Ok(())) => {}
+                Heard::Message(FromWindow::Asked(action)) => return action,
+                Heard::Message(FromWindow::Shown) | Heard::Ended(Ok(())) => {}
                 Heard::Ended(Err(error)) => warn!(target: "desktop", "cannot show the list: {error:#}"),
             }
         }

@@ -8,7 +8,6 @@ use notifier::Alert;
 use tokio::time::Instant;
 use tracing::{info, warn};
 
-use super::action::Action;
 use super::child::{Child, Heard};
 use super::event::{Event, until};
 use super::route::PopUp;
@@ -65,9 +64,7 @@ impl Panel {
                     info!(target: "desktop", alerts = self.alerts.len(), "the panel is on screen");
                     self.due = None;
                 }
-                Heard::Message(message) => {
-                    return Action::from_window(message).map_or(Event::Changed, Event::Asked);
-                }
+                Heard::Message(FromWindow::Asked(action)) => return Event::Asked(action),
                 Heard::Ended(_) if self.alerts.is_empty() => {}
                 Heard::Ended(end) => break end.err().unwrap_or_else(|| anyhow!("it was closed")),
             }

@@ -2,14 +2,14 @@
 
 use std::ffi::OsStr;
 
-use aggregator::Key;
+use aggregator::{Key, Thread};
 use anyhow::{Context, Result};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
-use super::action::{Action, Switch, Thread};
+use super::action::{Action, Switch};
 use super::event::{Event, Events};
-use crate::pipeline::Monitor;
+use crate::pipeline::{Monitor, View};
 use crate::{autostart, settings, words};
 
 /// Tells the user if it could not be done.
@@ -22,13 +22,13 @@ pub async fn perform(action: Action, monitor: Monitor, events: Events) {
 }
 
 async fn attempt(action: Action, monitor: &Monitor, events: &Events) -> Result<()> {
-    let snapshot = monitor.view().borrow().snapshot.clone();
+    let snapshot = monitor.snapshot();
     let folders = monitor.folders();
     match action {
-        Action::Open(thread, key) => open_thread(&thread, key, monitor, events).await?,
+        Action::Open(thread, key) => open_thread(&thread, key, monitor).await?,
         Action::OpenMostUrgent => {
-            let session = snapshot.sessions.first().context("There is no session to open.")?;
-            open_thread(&Thread::of(session), session.key.clone(), monitor, events).await?;
+            let session = snapshot.most_urgent().context("No session needs you.")?;
+            open_thread(&session.thread(), session.key.clone(), monitor).await?;
         }
         Action::Dismiss(key) => monitor.acknowledge(vec![key]).await?,
         Action::Snooze(key) => monitor.snooze(key),
@@ -56,21 +56,18 @@ async fn attempt(action: Action, monitor: &Monitor, events: &Events) -> Result<(
     Ok(())
 }
 
-async fn open_thread(thread: &Thread, key: Option<Key>, monitor: &Monitor, events: &Events) -> Result<()> {
-    let view = monitor.view().borrow().clone();
+async fn open_thread(thread: &Thread, key: Option<Key>, monitor: &Monitor) -> Result<()> {
+    let View { snapshot, settings, .. } = monitor.view().borrow().clone();
     // With details off an alert does not name its host, so the key is the surer name.
-    let mut sessions = view.snapshot.sessions.iter();
-    let by_key = sessions.clone().find(|session| key.is_some() && session.key == key);
-    let session = by_key.or_else(|| sessions.find(|session| thread.is(session)));
-    let session = session.context("That session is no longer listed.")?.clone();
+    let by_key = snapshot.sessions.iter().find(|session| key.is_some() && session.key == key);
+    let session = by_key.or(snapshot.find(thread)).context("That session is no longer listed.")?.clone();
     let folders = monitor.folders().clone();
-    let opening = spawn_blocking(move || crate::open::thread(&session, &view.settings, &folders));
-    monitor.acknowledge(key.into_iter().collect()).await?;
-    let outcome = opening.await??;
-    if !outcome.jumped {
-        events.send(Event::Notice(words::plain(&outcome.to_string())));
-    }
-    Ok(())
+    let plan = spawn_blocking(move || crate::open::plan(&session, &settings, &folders)).await?;
+    let keys = Vec::from_iter(key.filter(|_| plan.goes_somewhere()));
+    let opening = spawn_blocking(|| crate::open::follow(plan));
+    let acknowledged = monitor.acknowledge(keys).await;
+    opening.await??;
+    acknowledged
 }
 
 fn open_file(path: impl AsRef<OsStr>) -> Result<()> {

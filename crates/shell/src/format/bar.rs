@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{summary, swiftbar};
+use crate::words::escape_markup;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Bar {
@@ -56,12 +57,11 @@ pub(super) fn colour(state: State) -> Option<&'static str> {
 }
 
 fn waybar(snapshot: &Snapshot, now: Timestamp) -> String {
-    let pango = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let state = summary::most_urgent(snapshot).to_string();
     let classes: Vec<_> = [state.as_str()].into_iter().chain(snapshot.paused.then_some("paused")).collect();
     let sessions = summary::listed(snapshot).map(|session| summary::line(session, now));
     let tooltip: Vec<_> = sessions.chain(summary::notices(snapshot)).collect();
-    let (text, tooltip) = (pango(&summary::headline(snapshot)), pango(&tooltip.join("\n")));
+    let (text, tooltip) = (escape_markup(&summary::headline(snapshot)), escape_markup(&tooltip.join("\n")));
     json!({ "alt": state, "class": classes, "text": text, "tooltip": tooltip }).to_string()
 }
 

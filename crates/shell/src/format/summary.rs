@@ -1,13 +1,9 @@
 //! What every status bar says, before it is escaped for that bar.
 
-use std::borrow::Cow;
-
 use aggregator::{Session, Snapshot, State};
 use jiff::Timestamp;
-use unicode_truncate::UnicodeTruncateStr;
-use unicode_width::UnicodeWidthStr;
 
-use crate::words;
+use crate::words::{self, cut};
 
 const PLACE_WIDTH: usize = 24;
 const TITLE_WIDTH: usize = 60;
@@ -59,7 +55,7 @@ pub fn listed(snapshot: &Snapshot) -> impl Iterator<Item = &Session> {
 /// "Claude needs permission · 5m · shop-api · Run the migration".
 pub fn line(session: &Session, now: Timestamp) -> String {
     let parts = [
-        Some(format!("{} {}", session.provider.label, state(session))),
+        Some(format!("{} {}", session.provider.label, words::state_of(session))),
         Some(words::age(session.since, now)),
         place(session),
         Some(cut(&words::title(session), TITLE_WIDTH).into_owned()),
@@ -67,38 +63,22 @@ pub fn line(session: &Session, now: Timestamp) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-/// "needs permission", "finished (seen)".
-pub fn state(session: &Session) -> String {
-    let seen = if session.acknowledged { " (seen)" } else { "" };
-    format!("{}{seen}", words::state(session.state, session.reason))
-}
-
 pub fn place(session: &Session) -> Option<String> {
     let place = words::place(session.project.as_deref(), session.host.as_ref());
     (!place.is_empty()).then(|| cut(&place, PLACE_WIDTH).into_owned())
 }
 
-/// Sentences on why alerts or sessions may be missing.
+/// A pause, and the troubles.
 pub fn notices(snapshot: &Snapshot) -> impl Iterator<Item = String> {
     let paused = snapshot.paused.then(|| "Alerts are paused until `yourturn resume`.".to_owned());
-    let lost = snapshot.remotes.iter().filter(|link| !link.connected);
-    let lost = lost.map(|link| format!("No link to {}. Trying again.", link.host));
-    paused.into_iter().chain(lost).chain(snapshot.problems.iter().cloned()).map(|text| words::plain(&text))
-}
-
-/// At most `width` terminal cells of `text`, ending in an ellipsis if some is left out.
-pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
-    if text.width() <= width {
-        return text.into();
-    }
-    format!("{}…", text.unicode_truncate(width.saturating_sub(1)).0).into()
+    paused.into_iter().chain(words::troubles(snapshot))
 }
 
 /// The [`notices`] in a word or two each: " (paused, link lost)".
 fn caveats(snapshot: &Snapshot) -> String {
     let caveats = [
         snapshot.paused.then_some("paused"),
-        snapshot.remotes.iter().any(|link| !link.connected).then_some("link lost"),
+        snapshot.lost_links().next().map(|_| "link lost"),
         (!snapshot.problems.is_empty()).then_some("problem"),
     ];
     let caveats: Vec<_> = caveats.into_iter().flatten().collect();

@@ -1,5 +1,6 @@
 //! The output of a SwiftBar plugin: lines of `text | key=value …`, with the menu after `---`.
 
+use adapters::is_plain_word;
 use aggregator::{Session, Snapshot, State};
 use jiff::Timestamp;
 
@@ -26,7 +27,8 @@ fn item(text: &str, state: State) -> String {
 /// SwiftBar hands the parameters to a shell, so an id that is not a plain word gets no action.
 fn open_action(session: &Session) -> String {
     let id = session.id.as_str();
-    let is_word = id.starts_with(char::is_alphanumeric)
-        && id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
-    if is_word { format!(" bash=yourturn param1=open param2={id} terminal=false") } else { String::new() }
+    match is_plain_word(id) {
+        true => format!(" bash=yourturn param1=open param2={id} terminal=false"),
+        false => String::new(),
+    }
 }

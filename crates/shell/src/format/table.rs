@@ -42,7 +42,7 @@ fn row(session: &Session, snapshot: &Snapshot, now: Timestamp) -> Row {
     [
         (short_id(session, snapshot), DIM),
         (session.provider.to_string(), body),
-        (summary::state(session), state_style(state)),
+        (words::state_of(session), state_style(state)),
         (words::age(session.since, now), body),
         (summary::place(session).unwrap_or_else(|| "-".to_owned()), body),
         (hidden + &words::title(session), body),
@@ -80,7 +80,7 @@ fn align(rows: &[Row], width: usize) -> Vec<String> {
             if start >= width {
                 break;
             }
-            let text = summary::cut(text, width - start);
+            let text = words::cut(text, width - start);
             line += &format!("{}{style}{text}{style:#}", " ".repeat(start - end));
             (start, end) = (start + column + GAP, start + text.width());
         }

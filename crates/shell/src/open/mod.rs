@@ -16,20 +16,20 @@ mod windows;
 use aggregator::Session;
 use anyhow::Result;
 
-pub use self::plan::{Outcome, Plan};
+pub use self::plan::Plan;
 use self::system::ThisMachine;
 use crate::folders::Folders;
 use crate::settings::Settings;
 
-/// Goes to `session` by the most specific path there is. Blocks for a few seconds at most, unless
-/// there is no desktop and the session takes over the caller's own terminal.
-pub fn thread(session: &Session, settings: &Settings, folders: &Folders) -> Result<Outcome> {
-    plan(session, settings, folders).carry_out(system::perform)
-}
-
-/// What [`thread`] would do.
+/// The most specific path there is to `session`.
 pub fn plan(session: &Session, settings: &Settings, folders: &Folders) -> Plan {
     route::plan(session, settings, folders, &ThisMachine)
+}
+
+/// Returns what happened, as a sentence or two for the user. Blocks for a few seconds at most, unless
+/// there is no desktop and the session takes over the caller's own terminal.
+pub fn follow(plan: Plan) -> Result<String> {
+    plan.carry_out(system::perform)
 }
 
 /// Whether the keyboard provably goes to the session's own pane. Unsure is false.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::words;
 
@@ -12,14 +12,6 @@ pub struct Plan {
     steps: Vec<Step>,
     /// A sentence on what is left for the user to do.
     caveat: Option<String>,
-}
-
-/// What happened, as a sentence or two for the user.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Outcome {
-    /// False if nothing was changed.
-    pub jumped: bool,
-    report: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,8 +62,13 @@ impl Plan {
         Plan::new(Goal::Stay(why.into()), Vec::new(), None)
     }
 
-    /// Fails only if the first step does. After that something has changed, and the outcome says what did not.
-    pub(super) fn carry_out(mut self, mut perform: impl FnMut(&Step) -> Result<()>) -> Result<Outcome> {
+    /// False if it only says where the session is.
+    pub fn goes_somewhere(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    /// Fails only if nothing has changed. After the first step, the report says what did not work.
+    pub(super) fn carry_out(mut self, mut perform: impl FnMut(&Step) -> Result<()>) -> Result<String> {
         for (index, step) in self.steps.iter().enumerate() {
             match perform(step) {
                 Ok(()) => continue,
@@ -84,7 +81,8 @@ impl Plan {
             break;
         }
         let report = self.told(["Went to", "Resumed it in", "Changed nothing:"]);
-        Ok(Outcome { jumped: !self.steps.is_empty(), report })
+        ensure!(self.goes_somewhere(), report);
+        Ok(report)
     }
 
     fn told(&self, verbs: [&str; 3]) -> String {
@@ -130,12 +128,6 @@ impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.told(["Would go to", "Would resume it in", "Would change nothing:"]))?;
         self.steps.iter().try_for_each(|step| write!(f, "\n  {}", words::plain(&step.to_string())))
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.report)
     }
 }
 

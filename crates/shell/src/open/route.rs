@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use adapters::Client;
+use adapters::{Client, is_plain_word};
 use aggregator::{Host, Session};
 
 use super::agents::{self, Agent, Whereabouts};
@@ -48,19 +48,16 @@ pub fn user_is_at(session: &Session, facts: &dyn Facts) -> bool {
     matches!((agent.find)(&search, Path::new(root)), Whereabouts::At(seat) if seat.focused)
 }
 
-/// An id that means nothing but itself in a link, as an argument, and to the shell behind `ssh`.
 pub fn safe(id: &str) -> Option<&str> {
-    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
-    (is_plain && !id.is_empty() && !id.starts_with('-')).then_some(id)
+    is_plain_word(id).then_some(id)
 }
 
 const UNSAFE_ID: &str = "the session's id is not safe to pass on";
 
 fn attach(session: &Session, host: &Host, settings: &Settings) -> Plan {
     let Some(id) = safe(session.id.as_str()) else { return Plan::stay(UNSAFE_ID) };
-    let remote = settings.remote.iter().filter(|remote| remote.name == *host);
-    let words: Vec<_> =
-        remote.flat_map(|remote| &remote.attach).map(|word| word.replace("{id}", id)).collect();
+    let attach = settings.remote_named(host).into_iter().flat_map(|remote| &remote.attach);
+    let words: Vec<_> = attach.map(|word| word.replace("{id}", id)).collect();
     match Call::from_words(&words) {
         Some(call) => Plan::new(Goal::Go(format!("the session on {host}")), vec![Step::Start(call)], None),
         None => Plan::stay(format!(

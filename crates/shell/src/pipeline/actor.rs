@@ -1,5 +1,7 @@
 //! The one ractor shell, in which every stage runs.
 
+use std::any::Any;
+use std::cell::LazyCell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -36,11 +38,17 @@ pub(super) trait Stage: Send + 'static {
 
 /// Reaches whichever actor plays a part now. Messages sent while it is down are lost, so a stage that
 /// starts asks its neighbours to say everything again.
-pub(super) struct Address<M>(Arc<Mutex<Option<ActorRef<Envelope<M>>>>>);
+pub(super) struct Address<M>(Slot, PhantomData<fn(M)>);
 
-enum Envelope<M> {
-    Message(M),
-    Timer,
+type Slot = Arc<Mutex<Option<ActorRef<Envelope>>>>;
+
+/// None is the timer. A message's type is left to its [`Address`], so that all stages share the shell's code.
+type Envelope = Option<Box<dyn Any + Send>>;
+
+/// A stage, ready for the shell.
+pub(super) struct Script {
+    slot: Slot,
+    step: Box<dyn FnMut(Envelope, Now) -> Option<Steady> + Send>,
 }
 
 /// A background task that ends with its owner.
@@ -55,75 +63,74 @@ pub fn current_part() -> Option<Part> {
     PART.try_with(Part::clone).ok()
 }
 
-/// `start` runs inside the new actor, so the supervisor survives a panic in it.
-pub(super) async fn spawn<S: Stage>(
-    part: Part,
-    address: &Address<S::Message>,
-    wiring: &Arc<Wiring>,
-    supervisor: ActorCell,
-    start: impl FnOnce(Arc<Wiring>) -> S + Send + 'static,
-) -> Result<ActorCell, SpawnErr> {
-    let shell = Shell { part, wiring: wiring.clone(), stage: PhantomData };
-    let state = State { start: Some(Box::new(start)), stage: None, timer: None };
-    let (actor, _) = Actor::spawn_linked(None, shell, state, supervisor).await?;
-    *lock(&address.0) = Some(actor.clone());
-    actor.send_message(Envelope::Timer).ok();
-    Ok(actor.get_cell())
+impl Script {
+    /// `start` runs inside the new actor, so the supervisor survives a panic in it.
+    pub(super) fn new<S: Stage>(
+        address: &Address<S::Message>,
+        start: impl FnOnce() -> S + Send + 'static,
+    ) -> Script {
+        let mut stage = LazyCell::new(start);
+        let step = move |envelope: Envelope, now| {
+            if let Some(Ok(message)) = envelope.map(|message| message.downcast()) {
+                stage.handle(*message, now);
+            }
+            stage.advance(now)
+        };
+        Script { slot: address.0.clone(), step: Box::new(step) }
+    }
+
+    pub(super) async fn spawn(
+        self,
+        part: Part,
+        wiring: Arc<Wiring>,
+        supervisor: ActorCell,
+    ) -> Result<ActorCell, SpawnErr> {
+        let slot = self.slot.clone();
+        let (actor, _) = Actor::spawn_linked(None, Shell { part, wiring }, self, supervisor).await?;
+        *lock(&slot) = Some(actor.clone());
+        actor.send_message(None).ok();
+        Ok(actor.get_cell())
+    }
 }
 
-struct Shell<S> {
+struct Shell {
     part: Part,
     wiring: Arc<Wiring>,
-    stage: PhantomData<fn(S)>,
 }
 
-struct State<S> {
-    start: Option<Box<dyn FnOnce(Arc<Wiring>) -> S + Send>>,
-    stage: Option<S>,
+struct State {
+    script: Script,
     timer: Option<(Steady, Task)>,
 }
 
-impl<S: Stage> Actor for Shell<S> {
-    type Msg = Envelope<S::Message>;
-    type State = State<S>;
-    type Arguments = State<S>;
+impl Actor for Shell {
+    type Msg = Envelope;
+    type State = State;
+    type Arguments = Script;
 
-    async fn pre_start(
-        &self,
-        _: ActorRef<Self::Msg>,
-        state: State<S>,
-    ) -> Result<State<S>, ActorProcessingErr> {
-        Ok(state)
+    async fn pre_start(&self, _: ActorRef<Envelope>, script: Script) -> Result<State, ActorProcessingErr> {
+        Ok(State { script, timer: None })
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Self::Msg>,
-        envelope: Self::Msg,
-        state: &mut State<S>,
+        myself: ActorRef<Envelope>,
+        envelope: Envelope,
+        state: &mut State,
     ) -> Result<(), ActorProcessingErr> {
+        let running = state.timer.take().filter(|_| envelope.is_some());
         let deadline = PART.sync_scope(self.part.clone(), || {
             self.wiring.rim.before_message(&self.part);
-            if let Some(start) = state.start.take() {
-                state.stage = Some(start(self.wiring.clone()));
-            }
-            let (stage, now) = (state.stage.as_mut()?, self.wiring.now());
-            match envelope {
-                Envelope::Message(message) => stage.handle(message, now),
-                Envelope::Timer => state.timer = None,
-            }
-            stage.advance(now)
+            (state.script.step)(envelope, self.wiring.now())
         });
-        if let Some(deadline) =
-            deadline.filter(|deadline| state.timer.as_ref().is_none_or(|(set, _)| deadline < set))
-        {
-            let sleep = tokio::time::sleep(deadline.since(self.wiring.now().steady));
+        state.timer = running.filter(|(set, _)| Some(*set) == deadline).or_else(|| {
+            let sleep = tokio::time::sleep(deadline?.since(self.wiring.now().steady));
             let ring = async move {
                 sleep.await;
-                myself.send_message(Envelope::Timer).ok();
+                myself.send_message(None).ok();
             };
-            state.timer = Some((deadline, Task::spawn(ring)));
-        }
+            Some((deadline?, Task::spawn(ring)))
+        });
         Ok(())
     }
 }
@@ -131,20 +138,20 @@ impl<S: Stage> Actor for Shell<S> {
 impl<M: Send + 'static> Address<M> {
     pub(super) fn send(&self, message: M) {
         if let Some(actor) = &*lock(&self.0) {
-            actor.send_message(Envelope::Message(message)).ok();
+            actor.send_message(Some(Box::new(message))).ok();
         }
     }
 }
 
 impl<M> Default for Address<M> {
     fn default() -> Self {
-        Address(Arc::default())
+        Address(Slot::default(), PhantomData)
     }
 }
 
 impl<M> Clone for Address<M> {
     fn clone(&self) -> Self {
-        Address(self.0.clone())
+        Address(self.0.clone(), PhantomData)
     }
 }
 

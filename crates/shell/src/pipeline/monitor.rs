@@ -48,7 +48,7 @@ pub enum Event {
 /// One reader's place in the stream. A slow reader skips snapshots and holds nobody up.
 pub struct Events {
     view: watch::Receiver<View>,
-    notices: broadcast::Receiver<Notice>,
+    notices: broadcast::Receiver<Box<Notice>>,
     last: Option<Arc<Snapshot>>,
 }
 
@@ -156,7 +156,7 @@ impl Events {
                 // A snapshot goes before the notices that follow from it.
                 biased;
                 changed = self.view.changed() => changed.ok()?,
-                notice = self.notices.recv() => return notice.ok().map(Event::from),
+                notice = self.notices.recv() => return notice.ok().map(|notice| Event::from(*notice)),
             }
         }
     }

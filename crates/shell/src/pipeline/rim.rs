@@ -1,6 +1,6 @@
 //! All that the pipeline asks of the machine besides files. The simulator supplies its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -84,8 +84,8 @@ impl Rim for ThisMachine {
 pub(super) struct NoWatches;
 
 impl Watches for NoWatches {
-    fn watch(&mut self, _: &Path) -> Result<(), WatchError> {
-        Ok(())
+    fn watch(&mut self, _: &[&Path]) -> Vec<(PathBuf, WatchError)> {
+        Vec::new()
     }
 
     fn unwatch(&mut self, _: &Path) {}

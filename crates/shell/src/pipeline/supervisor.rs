@@ -117,8 +117,9 @@ impl Supervisor {
     }
 
     async fn start(&self, part: &Part, child: &mut Child, myself: &ActorRef<Order>) -> Outcome {
-        child.running =
-            Some((stages::spawn(part.clone(), child.crashes, &self.0, myself).await?, self.0.now().steady));
+        let script = stages::script(part.clone(), child.crashes, &self.0, myself.clone());
+        let actor = script.spawn(part.clone(), self.0.clone(), myself.get_cell()).await?;
+        child.running = Some((actor, self.0.now().steady));
         Ok(())
     }
 

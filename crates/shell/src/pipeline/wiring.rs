@@ -60,7 +60,8 @@ pub(super) struct Wiring {
     pub(super) reminders: Address<ToReminders>,
 
     pub(super) view: watch::Sender<View>,
-    pub(super) notices: broadcast::Sender<Notice>,
+    /// Boxed, since the whole backlog is set aside at the start.
+    pub(super) notices: broadcast::Sender<Box<Notice>>,
 
     // Each is used by one actor alone. It is kept here so that a crash repeats and loses no alert.
     pub(super) kept_parsers: BTreeMap<Provider, Mutex<Option<Parser>>>,

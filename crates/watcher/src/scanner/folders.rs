@@ -50,24 +50,36 @@ impl Folders {
         }
     }
 
-    /// Watches a folder before listing it, so that no entry falls between the two. None if it is gone.
-    pub(super) fn enter(&mut self, folder: &Path) -> Option<impl Iterator<Item = DirEntry> + use<>> {
-        let metadata = fs::metadata(folder).ok().filter(Metadata::is_dir)?;
-        match self.known.insert(folder.to_owned(), Times::of(&metadata)) {
-            None => self.watch(folder),
-            // A watch stays with the old folder, as when one above it was renamed.
-            Some(before) if before.created != metadata.created().ok() => {
-                self.watches.unwatch(folder);
-                self.watch(folder);
+    /// Watches folders that are about to be listed, so that no entry falls between the two. Returns those
+    /// that are gone.
+    pub(super) fn enter<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
+        let (mut new, mut gone) = (Vec::new(), Vec::new());
+        for folder in folders {
+            let Some(metadata) = fs::metadata(folder).ok().filter(Metadata::is_dir) else {
+                gone.push(folder);
+                continue;
+            };
+            match self.known.insert(folder.to_owned(), Times::of(&metadata)) {
+                None => new.push(folder),
+                // A watch stays with the old folder, as when one above it was renamed.
+                Some(before) if before.created != metadata.created().ok() => {
+                    self.watches.unwatch(folder);
+                    new.push(folder);
+                }
+                Some(_) => {}
             }
-            Some(_) => {}
         }
+        self.watch(&new);
+        gone
+    }
+
+    pub(super) fn entries(&mut self, folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
         let entries = fs::read_dir(folder);
         match &entries {
-            Ok(_) => self.unreadable.remove(folder),
-            Err(error) => self.unreadable.insert(folder.to_owned(), error.kind()),
+            Err(error) if self.contains(folder) => self.unreadable.insert(folder.to_owned(), error.kind()),
+            _ => self.unreadable.remove(folder),
         };
-        Some(entries.into_iter().flatten().map_while(Result::ok))
+        entries.into_iter().flatten().map_while(Result::ok)
     }
 
     /// An area below a folder that cannot be entered must not pass for one that does not exist.
@@ -80,7 +92,7 @@ impl Folders {
 
     pub(super) fn retry_watch(&mut self, folder: &Path) {
         if self.unwatched.remove(folder).is_some() {
-            self.watch(folder);
+            self.watch(&[folder]);
         }
     }
 
@@ -106,10 +118,12 @@ impl Folders {
             self.watches.unwatch(folder);
             self.unwatched.remove(folder);
         }
-        let added: Vec<PathBuf> = wanted.difference(&self.awaiting).cloned().collect();
-        added.iter().for_each(|folder| self.watch(folder));
+        let added: Vec<&Path> =
+            wanted.iter().filter(|folder| !self.awaiting.contains(*folder)).map(PathBuf::as_path).collect();
+        self.watch(&added);
+        let is_new = !added.is_empty();
         self.awaiting = wanted;
-        !added.is_empty()
+        is_new
     }
 
     pub(super) fn contains(&self, folder: &Path) -> bool {
@@ -159,9 +173,7 @@ impl Folders {
         is_exhausted.then(|| OUT_OF_WATCHES.to_owned()).into_iter().chain(unreadable).collect()
     }
 
-    fn watch(&mut self, folder: &Path) {
-        if let Err(error) = self.watches.watch(folder) {
-            self.unwatched.insert(folder.to_owned(), error);
-        }
+    fn watch(&mut self, folders: &[&Path]) {
+        self.unwatched.extend(self.watches.watch(folders));
     }
 }

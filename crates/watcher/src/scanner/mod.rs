@@ -5,7 +5,7 @@
 mod folders;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, Metadata};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use self::folders::{Cursor, Folders};
 use crate::area::{Area, Interest};
 use crate::events::Watches;
-use crate::time::Now;
+use crate::time::{Now, elapsed};
 
 /// A recovery looks at this many quiet folders and cold files, in turn, so that it costs the same
 /// however large the history is.
@@ -143,7 +143,8 @@ impl Scanner {
     /// The files and folders in which something is most likely to happen.
     fn check_live(&mut self, now: Now) {
         self.check_areas(now);
-        let files: Vec<PathBuf> = self.warm.keys().cloned().collect();
+        let cold = self.interest.files.iter().filter(|file| !self.warm.contains_key(*file));
+        let files: Vec<PathBuf> = self.warm.keys().chain(cold).cloned().collect();
         // Where folders are named by date, new files and new folders appear beside the last.
         let last: Vec<PathBuf> =
             self.areas.iter().flat_map(|area| self.folders.way_to_last(&area.folder)).collect();
@@ -177,52 +178,72 @@ impl Scanner {
 
     /// Looks at each entry, and goes into folders not seen before. Returns how many entries there were.
     fn list(&mut self, folder: &Path, now: Now) -> isize {
-        let Some(area) = self.area_of(folder).filter(|area| self.reaches(area, folder)).cloned() else {
-            return 0;
-        };
-        let Some(entries) = self.folders.enter(folder) else {
-            self.forget_under(folder);
-            return 0;
-        };
+        let Some(area) = self.area_of(folder).cloned() else { return 0 };
+        let mut level = Vec::from_iter(self.reach(&area, folder).map(|reach| (folder.to_owned(), reach)));
         let mut count = 0;
-        for entry in entries {
-            count += 1;
-            let (path, kind) = (entry.path(), entry.file_type());
-            if kind.as_ref().is_ok_and(|kind| kind.is_file()) {
-                if let Some(Ok(metadata)) = area.wants(&path).then(|| entry.metadata()) {
-                    self.note(&path, &metadata, area.is_never_cold, now);
+        // A level at a time, since one request for many watches costs little more than one for a single.
+        while !level.is_empty() {
+            let gone = self.folders.enter(level.iter().map(|(folder, _)| folder.as_path()));
+            gone.iter().for_each(|folder| self.forget_under(folder));
+            for (folder, reach) in mem::take(&mut level) {
+                for entry in self.folders.entries(&folder) {
+                    count += 1;
+                    let Some(inner) = self.look_at(&entry, &area, now) else { continue };
+                    let followed = self.interest.folders.contains(&inner).then_some(FOLLOWED_DEPTH);
+                    let reach = reach.checked_sub(1).max(followed).filter(|_| !self.folders.contains(&inner));
+                    level.extend(reach.map(|reach| (inner, reach)));
                 }
-            } else if kind.is_ok_and(|kind| kind.is_dir()) || is_link_to_other_folder(&path, folder) {
-                if !self.folders.contains(&path) {
-                    self.list(&path, now);
-                }
-            } else if area.wants(&path) {
-                self.check_file(&path, now);
             }
         }
         count
     }
 
+    /// Notes a file that is wanted and warm. Returns a folder's path.
+    fn look_at(&mut self, entry: &DirEntry, area: &Area, now: Now) -> Option<PathBuf> {
+        let kind = entry.file_type().ok();
+        // Nearly every entry is a cold file, and so that case does not even build a path.
+        if kind.is_some_and(|kind| kind.is_file()) {
+            let is_wanted = entry.file_name().to_str().is_some_and(area.accepts);
+            let stamp = Stamp::of(&is_wanted.then(|| entry.metadata())?.ok()?);
+            if !self.is_cold(stamp, area, now) {
+                self.note(&entry.path(), stamp);
+            }
+            return None;
+        }
+        let path = entry.path();
+        if kind.is_some_and(|kind| kind.is_dir()) || is_link_to_other_folder(&path) {
+            return Some(path);
+        }
+        if area.wants(&path) {
+            self.check_file(&path, now);
+        }
+        None
+    }
+
     fn check_file(&mut self, file: &Path, now: Now) {
-        let is_never_cold = self.area_of(file).is_some_and(|area| area.is_never_cold);
-        match fs::metadata(file) {
-            Ok(metadata) if metadata.is_file() => self.note(file, &metadata, is_never_cold, now),
-            _ => self.changed.extend(self.warm.remove_entry(file).map(|(file, _)| file)),
+        let Some(stamp) = fs::metadata(file).ok().filter(Metadata::is_file).as_ref().map(Stamp::of) else {
+            return self.changed.extend(self.warm.remove_entry(file).map(|(file, _)| file));
+        };
+        let can_be_forgotten = !self.interest.files.contains(file)
+            && self.warm.get(file).is_none_or(|known| *known == stamp)
+            && self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now));
+        if can_be_forgotten {
+            self.warm.remove(file);
+        } else {
+            self.note(file, stamp);
         }
     }
 
-    fn note(&mut self, file: &Path, metadata: &Metadata, is_never_cold: bool, now: Now) {
-        let stamp = Stamp::of(metadata);
-        let known = self.warm.get(file).copied();
-        let modified = stamp.modified.and_then(|time| Timestamp::try_from(time).ok());
-        let is_cold =
-            modified.is_some_and(|time| now.place(time) + self.horizon < now.steady) && !is_never_cold;
-        if is_cold && known.is_none_or(|known| known == stamp) && !self.interest.files.contains(file) {
-            self.warm.remove(file);
-        } else if known != Some(stamp) {
+    fn note(&mut self, file: &Path, stamp: Stamp) {
+        if self.warm.get(file) != Some(&stamp) {
             self.warm.insert(file.to_owned(), stamp);
             self.changed.insert(file.to_owned());
         }
+    }
+
+    fn is_cold(&self, stamp: Stamp, area: &Area, now: Now) -> bool {
+        let modified = stamp.modified.and_then(|time| Timestamp::try_from(time).ok());
+        !area.is_never_cold && modified.is_some_and(|time| elapsed(time, now.wall) > self.horizon)
     }
 
     fn forget_under(&mut self, folder: &Path) {
@@ -238,13 +259,18 @@ impl Scanner {
         around.max_by_key(|area| area.folder.as_os_str().len())
     }
 
-    fn reaches(&self, area: &Area, folder: &Path) -> bool {
-        folder.ancestors().take(area.depth + 1).any(|above| above == area.folder)
-            || folder.ancestors().take(FOLLOWED_DEPTH + 1).any(|above| self.interest.folders.contains(above))
+    /// How many levels below `folder` are watched. None if not even the folder itself is.
+    fn reach(&self, area: &Area, folder: &Path) -> Option<usize> {
+        let from = |(distance, above): (usize, &Path)| {
+            let own = (above == area.folder).then_some(area.depth);
+            own.max(self.interest.folders.contains(above).then_some(FOLLOWED_DEPTH))?.checked_sub(distance)
+        };
+        folder.ancestors().enumerate().filter_map(from).max()
     }
 }
 
-fn is_link_to_other_folder(link: &Path, parent: &Path) -> bool {
-    let (Ok(target), Ok(parent)) = (link.canonicalize(), parent.canonicalize()) else { return false };
+fn is_link_to_other_folder(link: &Path) -> bool {
+    let parent = link.parent().map(Path::canonicalize);
+    let (Ok(target), Some(Ok(parent))) = (link.canonicalize(), parent) else { return false };
     target.is_dir() && !parent.starts_with(target)
 }

@@ -28,7 +28,7 @@ fn only_the_process_that_made_a_claim_is_running() {
 #[test]
 fn a_file_that_another_program_has_open_proves_nothing() {
     let lock = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(System.lock_holder(lock.path()), Presence::Unknown);
+    assert_eq!(System.lock_holders(&[lock.path().into()], "codex"), [Presence::Unknown]);
 }
 
 #[cfg(any(target_os = "macos", windows))]

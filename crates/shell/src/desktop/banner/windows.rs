@@ -11,7 +11,7 @@ use windows::core::{IInspectable, Interface, Ref};
 
 use super::{Choice, Content};
 use crate::APP_ID;
-use crate::desktop::system::escape_markup;
+use crate::words::escape_markup;
 
 pub(super) struct Banner {
     notifier: ToastNotifier,

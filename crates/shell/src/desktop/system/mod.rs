@@ -31,8 +31,3 @@ pub fn allows_panel() -> bool {
 fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
-
-/// Escapes text for a banner's body or a tooltip, which are markup.
-pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}

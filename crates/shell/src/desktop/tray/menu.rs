@@ -6,11 +6,10 @@ use std::time::Duration;
 use adapters::Provider;
 use aggregator::{Session, Snapshot, State};
 use jiff::{SignedDuration, Timestamp};
-use unicode_truncate::UnicodeTruncateStr;
 
 use crate::desktop::action::{Action, Switch};
 use crate::pipeline::View;
-use crate::words;
+use crate::words::{self, cut, troubles};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Entry {
@@ -76,18 +75,12 @@ pub fn tooltip(snapshot: &Snapshot) -> String {
     }];
     for provider in Provider::ALL {
         let status = snapshot.providers.get(provider).cloned().unwrap_or_default();
-        let seen = if status.acknowledged { " (seen)" } else { "" };
-        lines.push(format!("{}: {}{seen}", provider.label, words::state(status.state, None)));
+        let state = words::seen(words::state(status.state, None), status.acknowledged);
+        lines.push(format!("{}: {state}", provider.label));
     }
     lines.extend(snapshot.paused.then(|| "Alerts are paused".to_owned()));
     lines.extend(troubles(snapshot).next().map(|_| "A problem: see the menu".to_owned()));
     lines.join("\n")
-}
-
-fn troubles(snapshot: &Snapshot) -> impl Iterator<Item = String> {
-    let lost = snapshot.remotes.iter().filter(|link| !link.connected);
-    let lost = lost.map(|link| format!("{} is not connected", link.host));
-    snapshot.problems.iter().cloned().chain(lost).map(|trouble| words::plain(&trouble))
 }
 
 /// "● Claude finished · Fix the login form · shop-api · 2m"
@@ -97,24 +90,16 @@ fn label(session: &Session, now: Timestamp) -> String {
         State::Working | State::Stalled => '◐',
         _ => '○',
     };
-    let seen = if session.state.is_handoff() && session.acknowledged { " (seen)" } else { "" };
-    let state = words::state(session.state, session.reason);
+
     // The menu is not redrawn every second, so it does not count them.
     let is_recent = now.duration_since(session.since) < SignedDuration::from_mins(1);
     let parts = [
-        format!("{mark} {} {state}{seen}", session.provider.label),
+        format!("{mark} {} {}", session.provider.label, words::state_of(session)),
         isolated(&cut(&words::title(session), 44)),
         isolated(&cut(&words::place(session.project.as_deref(), session.host.as_ref()), 24)),
         if is_recent { "now".to_owned() } else { words::age(session.since, now) },
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
-}
-
-fn cut(text: &str, columns: usize) -> String {
-    match text.unicode_truncate(columns) {
-        (whole, _) if whole.len() == text.len() => whole.to_owned(),
-        (start, _) => format!("{}…", start.trim_end()),
-    }
 }
 
 /// Ends with a left-to-right mark, so that right-to-left text does not pull in the fields after it.

@@ -17,7 +17,7 @@ use tokio::time::Instant;
 
 pub use self::host::{Host, host};
 use self::menu::Entry;
-use super::action::{Action, Thread};
+use super::action::Action;
 use super::icon::Face;
 use crate::pipeline::View;
 
@@ -63,7 +63,7 @@ impl Tray {
         let is_touched = std::mem::take(&mut self.is_touched);
         let arrange = if self.open_until.is_some() && !is_touched { rows::refresh } else { rows::arrange };
         let rows = arrange(&self.rows, sessions);
-        if !rows.iter().map(|row| Thread::of(row)).eq(self.rows.iter().map(|row| Thread::of(row))) {
+        if !rows.iter().map(|row| row.thread()).eq(self.rows.iter().map(|row| row.thread())) {
             self.settled_at = Some(now + REACTION_TIME);
         }
         self.rows = rows;

@@ -12,6 +12,7 @@ use super::{Gesture, Model};
 use crate::desktop::event::{Event, Events};
 use crate::desktop::icon::{self, Face};
 use crate::desktop::system;
+use crate::words;
 
 const MACOS: bool = cfg!(target_os = "macos");
 
@@ -125,11 +126,11 @@ impl Shown {
 }
 
 fn draw(face: &Face) -> Result<Icon> {
-    Ok(Icon::from_rgba(icon::rgba(icon::draw(face, ICON_SIZE, MACOS)), ICON_SIZE, ICON_SIZE)?)
+    Ok(Icon::from_rgba(icon::draw(face, ICON_SIZE, MACOS).take_demultiplied(), ICON_SIZE, ICON_SIZE)?)
 }
 
 fn tooltip(model: &Model) -> String {
-    if system::FREEDESKTOP { system::escape_markup(&model.tooltip) } else { model.tooltip.clone() }
+    if system::FREEDESKTOP { words::escape_markup(&model.tooltip) } else { model.tooltip.clone() }
 }
 
 /// An item's id is its place.

@@ -91,6 +91,6 @@ fn a_title_stays_one_short_line() {
     session.project = Some("shop".into());
     let model = Tray::default().update(&view, false, Instant::now()).unwrap();
     let label =
-        format!("● {} finished · a b {}…\u{200e} · shop · now", Provider::ALL[0].label, "x".repeat(40));
+        format!("● {} finished · a b {}…\u{200e} · shop · now", Provider::ALL[0].label, "x".repeat(39));
     assert_eq!(text(&model, 0), label);
 }

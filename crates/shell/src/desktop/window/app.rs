@@ -16,7 +16,7 @@ use winit::window::{self, UserAttentionType, Window, WindowId};
 use super::input::Input;
 use super::protocol::{Appearance, FromWindow, Kind, ToWindow};
 use super::surface::{self, Surface};
-use super::{Action, View, platform};
+use super::{Reaction, View, platform};
 use crate::desktop::draw::{Canvas, Fonts, Theme};
 
 pub fn run(kind: Kind, view: impl View) -> Result<()> {
@@ -143,8 +143,8 @@ impl<V: View> App<V> {
                 };
                 window.request_redraw();
                 match self.view.handle(input, Timestamp::now()) {
-                    Some(Action::Tell(message)) => tell(&message)?,
-                    Some(Action::Close) => event_loop.exit(),
+                    Some(Reaction::Ask(action)) => tell(&FromWindow::Asked(action))?,
+                    Some(Reaction::Close) => event_loop.exit(),
                     None => {}
                 }
             }

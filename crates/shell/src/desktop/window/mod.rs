@@ -17,9 +17,10 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::action::Action;
 use super::draw::Canvas;
 use input::Input;
-use protocol::{FromWindow, Kind, ToWindow};
+use protocol::{Kind, ToWindow};
 
 /// Serves one window until standard input ends. It must be called on the main thread.
 pub fn run(kind: Kind) -> Result<()> {
@@ -35,7 +36,7 @@ const SLOW_TICK: Duration = Duration::from_secs(30);
 trait View {
     fn receive(&mut self, message: ToWindow, now: Timestamp);
 
-    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Action>;
+    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Reaction>;
 
     /// Whether it should be on screen.
     fn is_wanted(&self) -> bool;
@@ -47,7 +48,7 @@ trait View {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-enum Action {
-    Tell(FromWindow),
+enum Reaction {
+    Ask(Action),
     Close,
 }

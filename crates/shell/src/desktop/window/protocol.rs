@@ -7,11 +7,12 @@
 //! The windows are titled "yourturn alert" and "yourturn sessions". The panel ignores clicks for the
 //! first half second of each alert.
 
-use adapters::{Provider, SessionId};
-use aggregator::{Host, Key, Snapshot};
+use aggregator::Snapshot;
 use notifier::Alert;
 use serde::{Deserialize, Serialize};
 use strum::Display;
+
+use crate::desktop::action::Action;
 
 /// Displays as the argument of `yourturn window`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Display)]
@@ -42,20 +43,7 @@ pub enum ToWindow {
 pub enum FromWindow {
     /// A window has drawn its first frame. The panel says so each time it reappears.
     Shown,
-    /// Go to this thread and acknowledge its handoff.
-    Open {
-        provider: Provider,
-        session: SessionId,
-        host: Option<Host>,
-        key: Option<Key>,
-    },
-    /// Acknowledge this handoff.
-    Dismiss(Key),
-    Snooze(Key),
-    AcknowledgeAll,
-    /// Silence alerts until `Resume`.
-    Pause,
-    Resume,
+    Asked(Action),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -47,8 +47,7 @@ impl Facts for ThisMachine {
     }
 
     fn is_installed(&self, program: &str) -> bool {
-        env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .any(|folder| folder.join(program).is_file())
+        which::which(program).is_ok()
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -73,19 +72,17 @@ impl Facts for ThisMachine {
     }
 
     fn ask(&self, question: &Call) -> Option<String> {
-        child::output(question, QUESTION_LIMIT).inspect_err(|error| tracing::debug!("{error:#}")).ok()
+        child::output(question, QUESTION_LIMIT).ok()
     }
 
     fn ask_socket(&self, address: &str, question: &str, end: &'static str) -> Option<String> {
         let (address, question) = (address.to_owned(), question.to_owned());
-        let answer = within(QUESTION_LIMIT, move || socket::exchange(&address, &question, end));
-        answer.inspect_err(|error| tracing::debug!("a terminal's socket failed: {error:#}")).ok()
+        within(QUESTION_LIMIT, move || socket::exchange(&address, &question, end)).ok()
     }
 
     fn native_windows(&self, display: Option<&str>) -> Vec<Window> {
         let display = display.map(str::to_owned);
-        let windows = within(QUESTION_LIMIT, move || native::windows(display.as_deref()));
-        windows.inspect_err(|error| tracing::debug!("cannot list windows: {error:#}")).unwrap_or_default()
+        within(QUESTION_LIMIT, move || native::windows(display.as_deref())).unwrap_or_default()
     }
 }
 

@@ -156,9 +156,10 @@ fn the_outcome_owns_up_to_a_step_that_failed() {
         _ => Ok(()),
     };
     let outcome = plan.clone().carry_out(no_clipboard).unwrap();
-    assert_eq!(outcome.to_string(), "Went to Claude Desktop. One step failed: cannot run xclip.");
-    assert!(outcome.jumped);
+    assert_eq!(outcome, "Went to Claude Desktop. One step failed: cannot run xclip.");
+
     let error = plan.carry_out(|_| bail!("no app")).unwrap_err();
     assert_eq!(format!("{error:#}"), "cannot go to Claude Desktop: no app");
-    assert!(!remote().but(|it| it.settings.remote.clear()).plan().carry_out(|_| Ok(())).unwrap().jumped);
+    let nowhere = remote().but(|it| it.settings.remote.clear()).plan();
+    assert!(nowhere.carry_out(|_| Ok(())).unwrap_err().to_string().starts_with("Changed nothing"));
 }

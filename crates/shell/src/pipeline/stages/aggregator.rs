@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use adapters::{Provider, Report};
-use aggregator::{Board, Host, Responses, SCHEMA, Snapshot, Status};
+use aggregator::{Board, Host, Responses, SCHEMA, Session, Snapshot, Status};
 use watcher::{Now, Steady};
 
 use super::{ToParser, ToReminders, ToRemote};
@@ -87,18 +87,9 @@ fn publish(wiring: &Wiring, snapshot: Snapshot) {
         return;
     }
     for session in &snapshot.sessions {
-        if !before
-            .sessions
-            .iter()
-            .any(|old| old.id == session.id && (old.state, &old.key) == (session.state, &session.key))
-        {
-            tracing::info!(
-                "{} {:?} is {} by rule {}",
-                session.provider,
-                session.id.as_str(),
-                session.state,
-                session.rule
-            );
+        let Session { provider, id, state, key, rule, .. } = &**session;
+        if before.find(&session.thread()).is_none_or(|old| (&old.state, &old.key) != (state, key)) {
+            tracing::info!("{provider} {:?} is {state} by rule {rule}", id.as_str());
         }
     }
     let snapshot = Arc::new(snapshot);

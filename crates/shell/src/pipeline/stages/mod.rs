@@ -9,7 +9,7 @@ mod watcher;
 
 use std::sync::Arc;
 
-use ractor::{ActorCell, ActorRef, SpawnErr};
+use ractor::ActorRef;
 
 use self::aggregator::AggregatorStage;
 pub(super) use self::aggregator::{ToAggregator, publish_only_problems};
@@ -21,41 +21,29 @@ use self::remote::RemoteStage;
 pub(super) use self::remote::ToRemote;
 pub(super) use self::watcher::ToWatcher;
 use self::watcher::WatcherStage;
-use super::actor::{self, Address, Part, lock};
+use super::actor::{Address, Part, Script, lock};
 use super::supervisor::Order;
 use super::wiring::Wiring;
 
-pub(super) async fn spawn(
-    part: Part,
-    crashes: u32,
-    wiring: &Arc<Wiring>,
-    supervisor: &ActorRef<Order>,
-) -> Result<ActorCell, SpawnErr> {
-    let parent = supervisor.get_cell();
-    match part.clone() {
-        Part::Reminders => actor::spawn(part, &wiring.reminders, wiring, parent, RemindersStage::start).await,
-        Part::Aggregator => {
-            actor::spawn(part, &wiring.aggregator, wiring, parent, AggregatorStage::start).await
-        }
+/// What the actor that plays `part` runs, after it has crashed so many times in a row.
+pub(super) fn script(part: Part, crashes: u32, wiring: &Arc<Wiring>, supervisor: ActorRef<Order>) -> Script {
+    let shared = wiring.clone();
+    match part {
+        Part::Reminders => Script::new(&wiring.reminders, || RemindersStage::start(shared)),
+        Part::Aggregator => Script::new(&wiring.aggregator, || AggregatorStage::start(shared)),
         Part::Parser(provider) => {
-            let start = move |wiring| ParserStage::start(wiring, provider, crashes);
-            actor::spawn(part, &wiring.parsers[&provider], wiring, parent, start).await
+            Script::new(&wiring.parsers[&provider], move || ParserStage::start(shared, provider, crashes))
         }
         Part::Watcher(provider) => {
-            let start = move |wiring| WatcherStage::of_provider(wiring, provider);
-            actor::spawn(part, &wiring.watchers[&provider], wiring, parent, start).await
+            Script::new(&wiring.watchers[&provider], move || WatcherStage::of_provider(shared, provider))
         }
         Part::Remote(host) => {
             let address = lock(&wiring.remotes).entry(host.clone()).or_default().clone();
-            let own = address.clone();
-            actor::spawn(part, &address, wiring, parent, move |wiring| RemoteStage::start(wiring, host, own))
-                .await
+            Script::new(&address.clone(), || RemoteStage::start(shared, host, address))
         }
         Part::Settings => {
-            let (address, supervisor) = (Address::default(), supervisor.clone());
-            let own = address.clone();
-            let start = move |wiring| WatcherStage::of_own_files(wiring, own, supervisor);
-            actor::spawn(part, &address, wiring, parent, start).await
+            let address = Address::default();
+            Script::new(&address.clone(), || WatcherStage::of_own_files(shared, address, supervisor))
         }
     }
 }

@@ -11,7 +11,9 @@ use crate::pipeline::actor::{Stage, Task, lock};
 use crate::pipeline::wiring::Wiring;
 
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
-const PROGRESS_GAP: Duration = Duration::from_secs(1);
+const PROGRESS_GAP: Duration = Duration::from_millis(900);
+/// While files keep changing a scan comes within this, and saves waking up for the progress alone.
+const NEXT_SCAN: Duration = Duration::from_millis(100);
 
 pub(crate) enum ToParser {
     Changes(Changes),
@@ -69,7 +71,7 @@ impl ParserStage {
             if now.steady < self.next_progress
                 && self.sent.as_ref().is_some_and(|sent| !report.is_news_after(sent))
             {
-                self.next_look = self.next_look.into_iter().chain([self.next_progress]).min();
+                self.next_look = self.next_look.into_iter().chain([self.next_progress + NEXT_SCAN]).min();
                 return;
             }
             self.send(report, now);

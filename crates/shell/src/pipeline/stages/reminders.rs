@@ -120,7 +120,7 @@ impl Stage for RemindersStage {
                     tracing::info!("retract {:?}: {}", retraction.key.as_str(), retraction.why)
                 }
             }
-            wiring.notices.send(notice).ok();
+            wiring.notices.send(notice.into()).ok();
         }
         let shown = queue.shown();
         if *wiring.view.borrow().alerts != *shown {

@@ -1,10 +1,11 @@
 //! Where everything in the list is. Painting and clicking both ask here, so they cannot disagree.
 
-use aggregator::{Key, Session};
+use aggregator::{Key, Session, Thread};
 
 use super::List;
-use super::lines::{Line, RowId};
+use super::lines::Line;
 use crate::desktop::draw::{Point, Rect};
+use crate::words;
 
 pub struct Layout {
     pub header: Rect,
@@ -27,7 +28,7 @@ pub enum Note {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
-    Row(RowId),
+    Row(Thread),
     Dismiss(Key),
     AcknowledgeAll,
     Alerts,
@@ -53,12 +54,9 @@ impl List {
 
     fn notes(&self) -> Vec<Note> {
         let Some(snapshot) = &self.snapshot else { return Vec::new() };
-        let lost = snapshot.remotes.iter().filter(|link| !link.connected);
-        let lost =
-            lost.map(|link| format!("The link to {} is lost. Its sessions may be out of date.", link.host));
         let mut notes = Vec::from_iter(self.notice.clone().map(Note::Notice));
         notes.extend(snapshot.paused.then_some(Note::Paused));
-        notes.extend(snapshot.problems.iter().cloned().chain(lost).map(Note::Problem));
+        notes.extend(words::troubles(snapshot).map(Note::Problem));
         if notes.len() > MOST_NOTES {
             let more = notes.drain(MOST_NOTES - 1..).len();
             notes.push(Note::Problem(format!("{more} more problems. Run “yourturn doctor” to see them.")));
@@ -105,7 +103,7 @@ impl List {
             let session = line.session()?;
             Some(match dismissable(session) {
                 Some(key) if dismiss_button(area).contains(point) => Target::Dismiss(key),
-                _ => Target::Row(RowId::of(session)),
+                _ => Target::Row(session.thread()),
             })
         })
     }

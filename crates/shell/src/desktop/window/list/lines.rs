@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use adapters::{Provider, SessionId};
-use aggregator::{Host, Session};
+use adapters::Provider;
+use aggregator::Session;
 
 use crate::words;
 
@@ -15,20 +15,6 @@ pub enum Line {
     Row(Arc<Session>),
     /// Keeps the place of a session that left while the order was held.
     Gone(Arc<Session>),
-}
-
-/// Which session a row is, wherever it stands.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RowId(Provider, SessionId, Option<Host>);
-
-impl RowId {
-    pub fn of(session: &Session) -> RowId {
-        RowId(session.provider, session.id.clone(), session.host.clone())
-    }
-
-    pub fn is(&self, session: &Session) -> bool {
-        self.0 == session.provider && self.1 == session.id && self.2 == session.host
-    }
 }
 
 impl Line {
@@ -73,8 +59,8 @@ pub fn grouped(sessions: &[Arc<Session>]) -> Vec<Line> {
 pub fn update_in_place(lines: &mut Vec<Line>, mut sessions: Vec<Arc<Session>>) {
     for line in lines.iter_mut() {
         if let Line::Row(old) | Line::Gone(old) = line {
-            let id = RowId::of(old);
-            *line = match sessions.iter().position(|session| id.is(session)) {
+            let thread = old.thread();
+            *line = match sessions.iter().position(|session| session.is(&thread)) {
                 Some(index) => Line::Row(sessions.remove(index)),
                 None => Line::Gone(old.clone()),
             };

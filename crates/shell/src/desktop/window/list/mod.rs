@@ -14,16 +14,17 @@ mod usage;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Session, Snapshot};
+use aggregator::{Session, Snapshot, Thread};
 use jiff::Timestamp;
 use winit::keyboard::NamedKey;
 
 use super::input::{Input, Pointer, is_reflex};
-use super::protocol::{FromWindow, ToWindow};
-use super::{Action, SLOW_TICK, View};
+use super::protocol::ToWindow;
+use super::{Reaction, SLOW_TICK, View};
+use crate::desktop::action::Action;
 use crate::desktop::draw::Canvas;
 use layout::Target;
-use lines::{Line, RowId};
+use lines::Line;
 
 #[derive(Default)]
 pub struct List {
@@ -32,7 +33,7 @@ pub struct List {
     filter: String,
     lines: Vec<Line>,
     /// Follows its session, so that Enter never opens a row that slid into its place.
-    selected: Option<RowId>,
+    selected: Option<Thread>,
     scroll: f32,
     size: (f32, f32),
     pointer: Pointer<Target>,
@@ -61,7 +62,7 @@ impl View for List {
         }
     }
 
-    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Action> {
+    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Reaction> {
         match input {
             Input::Resized(width, height) if self.size != (width, height) => {
                 self.size = (width, height);
@@ -86,7 +87,7 @@ impl View for List {
             Input::Release => {
                 let target = self.pointer.release(self.under_pointer())?;
                 self.clicked = Some(now);
-                return self.click(target).map(Action::Tell);
+                return self.click(target).map(Reaction::Ask);
             }
             Input::Scroll(distance) => self.scroll_to(self.scroll + distance),
             Input::Key(key) => return self.press_key(key),
@@ -94,7 +95,7 @@ impl View for List {
                 filter.extend(text.chars().filter(|c| !c.is_control()));
                 filter.truncate(filter.floor_char_boundary(FILTER_BYTES));
             }),
-            Input::Close => return Some(Action::Close),
+            Input::Close => return Some(Reaction::Close),
         }
         None
     }
@@ -114,16 +115,16 @@ impl View for List {
 }
 
 impl List {
-    fn click(&mut self, target: Target) -> Option<FromWindow> {
+    fn click(&mut self, target: Target) -> Option<Action> {
         match target {
-            Target::Row(id) => {
-                self.selected = Some(id);
-                self.selection().map(open)
+            Target::Row(thread) => {
+                self.selected = Some(thread);
+                self.selection().map(Action::open)
             }
-            Target::Dismiss(key) => Some(FromWindow::Dismiss(key)),
-            Target::AcknowledgeAll => Some(FromWindow::AcknowledgeAll),
-            Target::Alerts if self.is_paused() => Some(FromWindow::Resume),
-            Target::Alerts => Some(FromWindow::Pause),
+            Target::Dismiss(key) => Some(Action::Dismiss(key)),
+            Target::AcknowledgeAll => Some(Action::AcknowledgeAll),
+            Target::Alerts if self.is_paused() => Some(Action::Resume),
+            Target::Alerts => Some(Action::Pause(None)),
             Target::Notice => {
                 self.notice = None;
                 self.scroll_to(self.scroll);
@@ -133,17 +134,17 @@ impl List {
         }
     }
 
-    fn press_key(&mut self, key: NamedKey) -> Option<Action> {
+    fn press_key(&mut self, key: NamedKey) -> Option<Reaction> {
         match key {
-            NamedKey::Enter => return self.selection().map(open).map(Action::Tell),
+            NamedKey::Enter => return self.selection().map(Action::open).map(Reaction::Ask),
             NamedKey::Delete => {
                 return self
                     .selection()
                     .and_then(layout::dismissable)
-                    .map(FromWindow::Dismiss)
-                    .map(Action::Tell);
+                    .map(Action::Dismiss)
+                    .map(Reaction::Ask);
             }
-            NamedKey::Escape if self.filter.is_empty() => return Some(Action::Close),
+            NamedKey::Escape if self.filter.is_empty() => return Some(Reaction::Close),
             NamedKey::Escape => self.edit_filter(String::clear),
             NamedKey::Backspace => self.edit_filter(|filter| _ = filter.pop()),
             NamedKey::ArrowUp => self.move_selection(-1),
@@ -165,7 +166,7 @@ impl List {
 
     fn move_selection(&mut self, step: isize) {
         self.forget_pointer();
-        let ids: Vec<_> = self.rows().map(RowId::of).collect();
+        let ids: Vec<_> = self.rows().map(Session::thread).collect();
         let index = match ids.iter().position(|id| Some(id) == self.selected.as_ref()) {
             Some(index) => index.saturating_add_signed(step),
             None => 0usize.saturating_add_signed(step.saturating_sub(1)),
@@ -181,7 +182,7 @@ impl List {
     }
 
     fn select_most_urgent(&mut self) {
-        self.selected = self.matching().first().map(|session| RowId::of(session));
+        self.selected = self.matching().first().map(|session| session.thread());
         self.scroll = 0.0;
         self.reveal_selection();
     }
@@ -243,7 +244,7 @@ impl List {
     }
 
     fn is_selected(&self, session: &Session) -> bool {
-        self.selected.as_ref().is_some_and(|id| id.is(session))
+        self.selected.as_ref().is_some_and(|thread| session.is(thread))
     }
 
     fn is_paused(&self) -> bool {
@@ -253,9 +254,4 @@ impl List {
     fn any_waiting(&self) -> bool {
         self.sessions().iter().any(|session| session.is_waiting())
     }
-}
-
-fn open(session: &Session) -> FromWindow {
-    let Session { provider, id, host, key, .. } = session.clone();
-    FromWindow::Open { provider, session: id, host, key }
 }

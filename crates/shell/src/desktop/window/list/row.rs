@@ -4,7 +4,7 @@ use aggregator::{Session, State};
 use jiff::Timestamp;
 
 use super::layout::{self, MARGIN, Target};
-use super::lines::RowId;
+
 use super::{List, usage};
 use crate::desktop::draw::parts::{self, Emphasis, Touch};
 use crate::desktop::draw::{Canvas, Glyph, Rect, Style};
@@ -25,7 +25,7 @@ pub fn row(
     now: Timestamp,
 ) {
     let theme = canvas.theme;
-    let touch = list.pointer.touch(&Target::Row(RowId::of(session)), under);
+    let touch = list.pointer.touch(&Target::Row(session.thread()), under);
     let plate = area.inset(MARGIN - 6.0, 1.0);
     if list.is_selected(session) {
         let face = touch.shade(theme.background.mix(theme.accent, 0.09), theme.accent);

@@ -37,7 +37,7 @@ impl List {
         self.receive(ToWindow::Sessions { snapshot, theme: Appearance::System }, NOW);
     }
 
-    fn key(&mut self, key: NamedKey) -> Option<Action> {
+    fn key(&mut self, key: NamedKey) -> Option<Reaction> {
         self.handle(Input::Key(key), NOW)
     }
 
@@ -45,7 +45,7 @@ impl List {
         self.handle(Input::Pointer(Some(point)), NOW);
     }
 
-    fn click_at(&mut self, point: Point) -> Option<Action> {
+    fn click_at(&mut self, point: Point) -> Option<Reaction> {
         self.point(point);
         self.handle(Input::Press, NOW);
         self.handle(Input::Release, NOW)
@@ -74,8 +74,8 @@ impl List {
     }
 }
 
-fn opens(session: &str) -> Option<Action> {
-    Some(Action::Tell(open(&snapshot(session).sessions[0])))
+fn opens(session: &str) -> Option<Reaction> {
+    Some(Reaction::Ask(Action::open(&snapshot(session).sessions[0])))
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn enter_follows_the_session_and_not_its_place() {
     list.show(snapshot("claude/b!"));
     assert_eq!(list.key(Enter), None);
     list.key(ArrowDown);
-    assert_eq!(list.key(Delete), Some(Action::Tell(FromWindow::Dismiss(Key::new("b")))));
+    assert_eq!(list.key(Delete), Some(Reaction::Ask(Action::Dismiss(Key::new("b")))));
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn typing_filters_and_escape_clears_before_it_closes() {
         assert_eq!(list.text(), expected, "after {typed:?}");
         assert_eq!(list.key(Escape), None);
         assert_eq!(list.text(), "claude: [api] été codex: api-tests");
-        assert_eq!(list.key(Escape), Some(Action::Close));
+        assert_eq!(list.key(Escape), Some(Reaction::Close));
     }
 }
 
@@ -165,7 +165,7 @@ fn notes_do_not_move_rows_and_a_gone_row_takes_no_click() {
 fn a_press_on_one_handoff_does_not_dismiss_the_next() {
     let mut list = opened("claude/a!");
     let button = layout::dismiss_button(list.area_of("a")).centre();
-    assert_eq!(list.click_at(button), Some(Action::Tell(FromWindow::Dismiss(Key::new("a")))));
+    assert_eq!(list.click_at(button), Some(Reaction::Ask(Action::Dismiss(Key::new("a")))));
     list.handle(Input::Press, Timestamp::MAX);
     let mut next = snapshot("claude/a!");
     Arc::make_mut(&mut next.sessions[0]).key = Some(Key::new("later"));
@@ -201,11 +201,11 @@ fn the_wheel_the_scrollbar_and_the_keys_scroll_within_the_rows() {
 fn the_header_acknowledges_pauses_and_resumes() {
     let mut list = opened("claude/a!");
     let (all, alerts) = (list.layout().acknowledge_all.centre(), list.layout().alerts.centre());
-    assert_eq!(list.click_at(all), Some(Action::Tell(FromWindow::AcknowledgeAll)));
-    assert_eq!(list.click_at(alerts), Some(Action::Tell(FromWindow::Pause)));
+    assert_eq!(list.click_at(all), Some(Reaction::Ask(Action::AcknowledgeAll)));
+    assert_eq!(list.click_at(alerts), Some(Reaction::Ask(Action::Pause(None))));
     list.show(Snapshot { paused: true, ..snapshot("claude/a") });
     assert_eq!(list.click_at(all), None);
-    assert_eq!(list.click_at(alerts), Some(Action::Tell(FromWindow::Resume)));
+    assert_eq!(list.click_at(alerts), Some(Reaction::Ask(Action::Resume)));
 }
 
 #[test]

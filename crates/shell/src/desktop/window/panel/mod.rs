@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use notifier::Alert;
 
 use super::input::{Input, Pointer, is_reflex};
-use super::protocol::{FromWindow, ToWindow};
-use super::{Action, SLOW_TICK, View};
+use super::protocol::ToWindow;
+use super::{Reaction, SLOW_TICK, View};
+use crate::desktop::action::Action;
 use crate::desktop::draw::{Canvas, Rect};
 
 pub struct Panel {
@@ -49,12 +50,12 @@ impl Panel {
         BUTTONS.iter().find(|(_, area)| area.contains(position)).map(|&(button, _)| button)
     }
 
-    fn click(&self, button: Button) -> Option<FromWindow> {
-        let Alert { key, provider, session, host, .. } = self.alerts.first()?.clone();
+    fn click(&self, button: Button) -> Option<Action> {
+        let alert = self.alerts.first()?;
         Some(match button {
-            Button::Dismiss => FromWindow::Dismiss(key),
-            Button::Snooze => FromWindow::Snooze(key),
-            Button::Open => FromWindow::Open { provider, session, host, key: Some(key) },
+            Button::Dismiss => Action::Dismiss(alert.key.clone()),
+            Button::Snooze => Action::Snooze(alert.key.clone()),
+            Button::Open => Action::open_alert(alert),
         })
     }
 }
@@ -72,7 +73,7 @@ impl View for Panel {
         self.alerts = alerts;
     }
 
-    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Action> {
+    fn handle(&mut self, input: Input, now: Timestamp) -> Option<Reaction> {
         match input {
             Input::Pointer(position) => self.pointer.position = position,
             Input::Press if !is_reflex(self.arrived, now) => {
@@ -80,7 +81,7 @@ impl View for Panel {
             }
             Input::Release => {
                 let button = self.pointer.release(self.under_pointer())?;
-                return self.click(button).map(Action::Tell);
+                return self.click(button).map(Reaction::Ask);
             }
             _ => {}
         }

@@ -1,5 +1,5 @@
 use adapters::{Provider, SessionId};
-use aggregator::{Key, Session, State};
+use aggregator::{Key, Session, State, Thread};
 use jiff::SignedDuration;
 
 use super::*;
@@ -17,7 +17,7 @@ const PRESS: Step = Do(Input::Press);
 const RELEASE: Step = Do(Input::Release);
 
 /// What the resident is told.
-fn told(steps: impl IntoIterator<Item = Step>) -> Vec<FromWindow> {
+fn told(steps: impl IntoIterator<Item = Step>) -> Vec<Action> {
     let (mut panel, mut now) = (Panel::new(0.0), Timestamp::UNIX_EPOCH);
     let session = Session::new(Provider::ALL[0], SessionId::new("id"), State::YourTurn, now);
     let mut told = Vec::new();
@@ -34,7 +34,7 @@ fn told(steps: impl IntoIterator<Item = Step>) -> Vec<FromWindow> {
                 panel.handle(Input::Pointer(Some(area.centre())), now);
             }
             Do(input) => match panel.handle(input, now) {
-                Some(Action::Tell(message)) => told.push(message),
+                Some(Reaction::Ask(message)) => told.push(message),
                 other => assert_eq!(other, None),
             },
         }
@@ -42,17 +42,17 @@ fn told(steps: impl IntoIterator<Item = Step>) -> Vec<FromWindow> {
     told
 }
 
-fn dismiss(key: &str) -> FromWindow {
-    FromWindow::Dismiss(Key::new(key))
+fn dismiss(key: &str) -> Action {
+    Action::Dismiss(Key::new(key))
 }
 
 #[test]
 fn each_button_names_the_visible_alert() {
     let click = |button| told([Queue(&["a", "b"]), Wait(500), Over(button), PRESS, RELEASE]);
-    let (provider, session, key) = (Provider::ALL[0], SessionId::new("id"), Some(Key::new("a")));
+    let thread = Thread { provider: Provider::ALL[0], id: SessionId::new("id"), host: None };
     assert_eq!(click(Button::Dismiss), [dismiss("a")]);
-    assert_eq!(click(Button::Snooze), [FromWindow::Snooze(Key::new("a"))]);
-    assert_eq!(click(Button::Open), [FromWindow::Open { provider, session, host: None, key }]);
+    assert_eq!(click(Button::Snooze), [Action::Snooze(Key::new("a"))]);
+    assert_eq!(click(Button::Open), [Action::Open(thread, Some(Key::new("a")))]);
 }
 
 #[test]

@@ -39,9 +39,7 @@ pub fn open_panel(
         .with_x11_window_type(vec![WindowType::Notification]);
     let window = event_loop.create_window(attributes)?;
     // An X server that cannot do this shows dark corners, which is no reason to lose an alert.
-    if let Err(error) = cut_corners(&x11, &window) {
-        tracing::debug!(%error, "the panel's corners stay square");
-    }
+    cut_corners(&x11, &window).ok();
     Ok(window)
 }
 

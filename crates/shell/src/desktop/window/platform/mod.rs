@@ -60,7 +60,7 @@ fn panel_position(usable: Rect, scale: f32) -> PhysicalPosition<f32> {
 fn open_list(event_loop: &ActiveEventLoop) -> Result<Window> {
     const ICON_SIZE: u32 = 64;
     let icon = Icon::from_rgba(
-        icon::rgba(icon::draw(&icon::Face::emblem(), ICON_SIZE, false)),
+        icon::draw(&icon::Face::emblem(), ICON_SIZE, false).take_demultiplied(),
         ICON_SIZE,
         ICON_SIZE,
     )?;
