@@ -6,7 +6,9 @@ mod bench;
 mod desktop;
 mod dist;
 mod e2e;
-mod headless;
+mod home;
+mod process;
+mod project;
 mod screenshots;
 mod simulate;
 mod soak;
@@ -38,7 +40,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Simulate(arguments) => simulate::run(arguments),
-        Task::StandIn => agents::stand_in(),
+        Task::StandIn => agents::StandIn::serve(),
         Task::Dist(options) => dist::run(options),
         Task::E2e(arguments) => e2e::run(arguments),
         Task::Soak(options) => soak::run(options),

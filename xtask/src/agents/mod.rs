@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod real;
+mod stand_in;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,7 +15,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 use uuid::{Builder, Uuid};
 
-pub use self::real::{RealStage, stand_in};
+pub use self::real::RealStage;
+pub use self::stand_in::StandIn;
 
 /// What an agent or its user does. In a scenario it is written in kebab case, with one optional word
 /// or quoted text after it.

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::report::{Figure, Unit};
-use crate::desktop::Process;
-use crate::headless::status_of;
+use crate::process::{Process, output, status_of};
 
 #[derive(Default)]
 pub struct Samples(pub Vec<Duration>);
@@ -70,16 +69,6 @@ impl<'a> Meter<'a> {
         let used = cpu(self.process)? - self.before;
         Ok(Figure(100.0 * used.div_duration_f64(self.since.elapsed()), Unit::Percent))
     }
-}
-
-/// What a command prints, if it succeeds.
-pub fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output =
-        command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    let arguments: Vec<_> = command.get_args().collect();
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{arguments:?} ended with {}: {}", output.status, complaint.trim());
-    Ok(output.stdout)
 }
 
 /// The resident set.

@@ -11,18 +11,19 @@ mod sections;
 mod workload;
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
+
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use self::home::{Cast, Home, Live, Moulds};
 use self::peer::Peer;
 use self::product::Product;
 use self::report::Report;
+use crate::project::Build;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -80,8 +81,7 @@ struct Bench {
 const GROWTH: usize = 10;
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let program = arguments.program.map_or_else(build, Ok)?;
-    let program = program.canonicalize().with_context(|| format!("cannot find {}", program.display()))?;
+    let program = Build::Release.unless(arguments.program)?;
     let began = Instant::now();
     let bench = Bench {
         product: Product(program),
@@ -177,12 +177,4 @@ fn once(cell: &OnceCell<Home>, make: impl FnOnce() -> Result<Home>) -> Result<&H
         Some(home) => Ok(home),
         None => make().map(|home| cell.get_or_init(|| home)),
     }
-}
-
-/// The release build lands in the folder next to this program's.
-fn build() -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--package", "yourturn"]).current_dir(env!("CARGO_MANIFEST_DIR"));
-    ensure!(cargo.status()?.success(), "the build failed");
-    Ok(env::current_exe()?.parent().unwrap_or(Path::new(".")).with_file_name("release").join("yourturn"))
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::desktop::wait_until;
+use crate::process::wait_until;
 
 /// A piece of output, with the time at which it was read.
 pub type Chunk = (Instant, Vec<u8>);

@@ -7,15 +7,15 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, io, ptr};
+use std::{io, ptr};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::home::{Home, Live};
-use super::meter::output;
+
 use super::observer::Observer;
-use crate::desktop::{Process, wait_until};
+use crate::process::{Process, output, wait_until};
 
 const COLUMNS: u16 = 120;
 const LINES: u16 = 40;
@@ -33,16 +33,13 @@ impl Peer {
     pub const TICK: Duration = Duration::from_secs(2);
 
     pub fn on_path() -> Option<Peer> {
-        env::split_paths(&env::var_os("PATH")?)
-            .find_map(|folder| folder.join("abtop").canonicalize().ok())
-            .map(Peer)
+        which::which("abtop").ok().map(Peer)
     }
 
     pub fn describe(&self) -> Result<String> {
         let version = output(self.command(&Home::empty()?).arg("--version"))?;
         Ok(format!(
-            "{} runs as `abtop --json`, or live in a {COLUMNS} x {LINES} terminal whose own cost is not counted.",
-            String::from_utf8_lossy(&version).trim()
+            "{version} runs as `abtop --json`, or live in a {COLUMNS} x {LINES} terminal whose own cost is not counted."
         ))
     }
 
@@ -62,7 +59,7 @@ impl Peer {
         struct Row {
             session_id: String,
         }
-        let listing: Listing = serde_json::from_slice(&output(&mut self.status(live.home))?)?;
+        let listing: Listing = serde_json::from_str(&output(&mut self.status(live.home))?)?;
         let seen: BTreeSet<_> = listing.sessions.iter().map(|row| row.session_id.as_str()).collect();
         ensure!(
             seen == live.ids().collect(),

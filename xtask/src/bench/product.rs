@@ -10,9 +10,9 @@ use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
 
 use super::home::{Home, Live};
-use super::meter::output;
+
 use super::observer::Observer;
-use crate::desktop::{Process, wait_until};
+use crate::process::{Process, output, wait_until};
 
 pub struct Product(pub PathBuf);
 
@@ -34,7 +34,7 @@ impl Product {
     /// Fails unless every live session is in it, since a wrong answer has no speed.
     pub fn snapshot(&self, live: &Live) -> Result<Snapshot> {
         let text = output(&mut self.command(live.home, &["status", "--json"]))?;
-        let snapshot: Snapshot = serde_json::from_slice(&text)?;
+        let snapshot: Snapshot = serde_json::from_str(&text)?;
         let is_listed =
             |id| snapshot.sessions.iter().any(|row| row.id.as_str() == id && row.live == Some(true));
         ensure!(live.ids().all(is_listed), "yourturn does not list every live session");

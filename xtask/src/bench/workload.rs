@@ -9,7 +9,7 @@ use super::home::Live;
 use super::meter::Samples;
 use super::observer::{Observer, Shown};
 use crate::agents::Action;
-use crate::desktop::wait_until;
+use crate::process::wait_until;
 
 pub const RECORDS_PER_SECOND: u32 = 20;
 

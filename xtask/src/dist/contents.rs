@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap_complete::Shell;
 
-use super::project;
+use crate::project;
 
 /// The manual, completions and documents, laid out as in `/usr/share`.
 pub fn share(share: &Path, zsh_functions: &str) -> Result<()> {
@@ -22,7 +22,7 @@ pub fn share(share: &Path, zsh_functions: &str) -> Result<()> {
 pub fn documents(folder: &Path) -> Result<()> {
     ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE"]
         .iter()
-        .try_for_each(|name| copy(&project().join(name), &folder.join(name)))
+        .try_for_each(|name| copy(&project::root().join(name), &folder.join(name)))
 }
 
 pub fn completions(shell: Shell, file: &Path) -> Result<()> {

@@ -6,7 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Job, VERSION, contents, execute, project};
+use super::{Job, VERSION, contents};
+use crate::process::output;
+use crate::project;
 
 const DESKTOP_ENTRY: &str = "\
 [Desktop Entry]
@@ -25,16 +27,16 @@ pub fn archive(job: &Job) -> Result<PathBuf> {
     install(job, &job.scratch.join(&job.name), "site-functions")?;
     let mut tar = Command::new("tar");
     tar.args(["--owner=0", "--group=0", "--numeric-owner", "--sort=name", "-czf"]);
-    execute(tar.arg(&archive).arg(&job.name).current_dir(&job.scratch))?;
+    output(tar.arg(&archive).arg(&job.name).current_dir(&job.scratch))?;
     Ok(archive)
 }
 
 pub fn deb(job: &Job) -> Result<PathBuf> {
     let root = job.scratch.join("debian/yourturn");
     install(job, &root.join("usr"), "vendor-completions")?;
-    contents::copy(&project().join("LICENSE-MIT"), &root.join("usr/share/doc/yourturn/copyright"))?;
+    contents::copy(&project::root().join("LICENSE-MIT"), &root.join("usr/share/doc/yourturn/copyright"))?;
     let pages = fs::read_dir(root.join("usr/share/man/man1"))?.flatten().map(|page| page.path());
-    execute(Command::new("gzip").arg("-9n").args(pages))?;
+    output(Command::new("gzip").arg("-9n").args(pages))?;
 
     // Debian's tools work out the architecture, the size and the version of libc that the program needs.
     contents::write(&job.scratch.join("debian/control"), include_str!("control"))?;
@@ -42,12 +44,12 @@ pub fn deb(job: &Job) -> Result<PathBuf> {
         format!("yourturn ({VERSION}) unstable; urgency=low\n\n  * See CHANGELOG.md.\n\n{}", signature());
     contents::write(&job.scratch.join("debian/changelog"), changelog)?;
     fs::create_dir(root.join("DEBIAN"))?;
-    execute(Command::new("dpkg-shlibdeps").arg(root.join("usr/bin/yourturn")).current_dir(&job.scratch))?;
-    execute(Command::new("dpkg-gencontrol").arg("-Pdebian/yourturn").current_dir(&job.scratch))?;
+    output(Command::new("dpkg-shlibdeps").arg(root.join("usr/bin/yourturn")).current_dir(&job.scratch))?;
+    output(Command::new("dpkg-gencontrol").arg("-Pdebian/yourturn").current_dir(&job.scratch))?;
 
-    let architecture = execute(Command::new("dpkg").arg("--print-architecture"))?;
+    let architecture = output(Command::new("dpkg").arg("--print-architecture"))?;
     let deb = job.out.join(format!("yourturn_{VERSION}_{architecture}.deb"));
-    execute(Command::new("dpkg-deb").args(["--root-owner-group", "-Zgzip", "--build"]).args([&root, &deb]))?;
+    output(Command::new("dpkg-deb").args(["--root-owner-group", "-Zgzip", "--build"]).args([&root, &deb]))?;
     Ok(deb)
 }
 
@@ -57,7 +59,7 @@ fn signature() -> String {
 }
 
 fn install(job: &Job, prefix: &Path, zsh_functions: &str) -> Result<()> {
-    let (share, assets) = (prefix.join("share"), project().join("assets"));
+    let (share, assets) = (prefix.join("share"), project::root().join("assets"));
     contents::copy(&job.binary, &prefix.join("bin/yourturn"))?;
     contents::copy(&assets.join("yourturn.svg"), &share.join("icons/hicolor/scalable/apps/yourturn.svg"))?;
     contents::write(&share.join("applications/yourturn.desktop"), DESKTOP_ENTRY)?;

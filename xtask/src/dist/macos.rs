@@ -7,7 +7,9 @@ use std::process::Command;
 use anyhow::Result;
 use yourturn::APP_ID;
 
-use super::{Job, VERSION, contents, execute, project};
+use super::{Job, VERSION, contents};
+use crate::process::output;
+use crate::project;
 
 pub fn app(job: &Job) -> Result<PathBuf> {
     let (app, zip) = (job.out.join("yourturn.app"), job.archive("zip"));
@@ -24,14 +26,14 @@ pub fn app(job: &Job) -> Result<PathBuf> {
     fs::create_dir(&icons)?;
     for size in ["16", "32", "128", "256", "512"] {
         let (source, icon) =
-            (project().join("assets/yourturn.png"), icons.join(format!("icon_{size}x{size}.png")));
-        execute(Command::new("sips").args(["-z", size, size]).arg(source).arg("--out").arg(icon))?;
+            (project::root().join("assets/yourturn.png"), icons.join(format!("icon_{size}x{size}.png")));
+        output(Command::new("sips").args(["-z", size, size]).arg(source).arg("--out").arg(icon))?;
     }
-    execute(
+    output(
         Command::new("iconutil").args(["-c", "icns", "-o"]).args([resources.join("yourturn.icns"), icons]),
     )?;
 
-    execute(Command::new("codesign").args(["--force", "--sign", "-"]).arg(&app))?;
-    execute(Command::new("ditto").args(["-c", "-k", "--keepParent"]).args([&app, &zip]))?;
+    output(Command::new("codesign").args(["--force", "--sign", "-"]).arg(&app))?;
+    output(Command::new("ditto").args(["-c", "-k", "--keepParent"]).args([&app, &zip]))?;
     Ok(zip)
 }

@@ -8,18 +8,19 @@ use adapters::Pid;
 use aggregator::State;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use yourturn::folders::{self, Folders};
 
 use super::Case;
 use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
-use crate::desktop::{Desktop, Process, wait_until};
-use crate::headless::Home;
+use crate::desktop::Desktop;
+use crate::home::Home;
+use crate::process::{Process, wait_until};
 
 pub const CASES: &[Case] = &[
     ("jump: the right one of three tmux panes in one folder", picks_the_pane),
     ("jump: the right one of two terminals", raises_the_terminal),
     ("jump: a detached tmux session opens in a new terminal", attaches),
     ("jump: an ended session resumes in its folder, a live one never", resumes),
+    ("jump: where it cannot go, the handoff stays unacknowledged", stays),
     ("jump: an alert waits only while the user is in that very pane", holds_the_alert),
 ];
 
@@ -40,13 +41,13 @@ fn picks_the_pane(program: &Path) -> Result<()> {
     let (client, other) = (scene.tmux_client("one")?, scene.terminal(&[IDLE])?);
 
     let before = scene.current_pane()?;
-    let plan = scene.yourturn(&["open", "--dry-run", &agents[2].id])?;
+    let plan = scene.home.run(&["open", "--dry-run", &agents[2].id])?;
     ensure!(plan.starts_with("Would go to tmux pane two:0.0, in xterm"), "{plan}");
     ensure!(scene.current_pane()? == before && scene.desktop.focus()? == other.window, "a dry run moved");
 
     for index in [1, 2, 0] {
         scene.focus(&other)?;
-        let report = scene.yourturn(&["open", &agents[index].id])?;
+        let report = scene.home.run(&["open", &agents[index].id])?;
         ensure!(scene.current_pane()? == panes[index].0, "the wrong pane: {report}");
         ensure!(scene.desktop.focus()? == client.window, "the wrong window: {report}");
     }
@@ -60,7 +61,7 @@ fn raises_the_terminal(program: &Path) -> Result<()> {
     scene.desktop.run(&["xdotool", "set_desktop_for_window", &terminals[0].window, "1"])?;
     scene.desktop.run(&["xdotool", "windowminimize", "--sync", &terminals[1].window])?;
     for index in [0, 1, 0] {
-        let report = scene.yourturn(&["open", &agents[index].id])?;
+        let report = scene.home.run(&["open", &agents[index].id])?;
         ensure!(scene.desktop.focus()? == terminals[index].window, "the wrong window: {report}");
     }
     Ok(())
@@ -71,7 +72,7 @@ fn attaches(program: &Path) -> Result<()> {
     let (pane, pid) = scene.pane(&["new-session", "-d"])?;
     scene.pane(&["split-window"])?;
     scene.pane(&["new-window"])?;
-    scene.yourturn(&["open", &scene.finished(pid)?.id])?;
+    scene.home.run(&["open", &scene.finished(pid)?.id])?;
     wait_until("a client shows the pane", || Ok(scene.current_pane()? == pane))
 }
 
@@ -88,15 +89,31 @@ fn resumes(program: &Path) -> Result<()> {
     let moved = fs::read_to_string(&transcript)?.replace("/home/dev/shop", &folder.to_string_lossy());
     fs::write(transcript, moved)?;
 
-    scene.yourturn(&["open", &agent.id])?;
+    scene.home.run(&["open", &agent.id])?;
     ensure!(!home.join("started").exists(), "a live session was resumed");
     fs::remove_file(home.join(format!(".claude/sessions/{}.json", terminal.inside)))?;
     drop(terminal);
-    scene.yourturn(&["open", &agent.id])?;
+    scene.home.run(&["open", &agent.id])?;
     let expected = format!("{}\nclaude\n--resume\n{}\n", folder.display(), agent.id);
     wait_until("the terminal is started", || {
         Ok(fs::read_to_string(home.join("started")).is_ok_and(|words| words.ends_with(&expected)))
     })
+}
+
+fn stays(program: &Path) -> Result<()> {
+    let scene = Scene::start(program, "")?;
+    let (terminal, mut home) = (scene.terminal(&[IDLE])?, Home::new(program)?);
+    // This home's agent is in no terminal, and its commands see no display.
+    let _monitor = home.start()?;
+    home.finished("claude", "shop")?;
+    home.expect_waiting(&["shop"])?;
+    let refusal = home.sh("$0 open 2>&1 || echo status $?")?;
+    ensure!(refusal.contains("Changed nothing") && refusal.ends_with("status 1"), "{refusal}");
+    ensure!(home.snapshot()?.waiting().count() == 1, "it was acknowledged");
+
+    scene.finished(terminal.inside)?;
+    scene.home.run(&["open"])?;
+    scene.home.expect_waiting(&[])
 }
 
 fn holds_the_alert(program: &Path) -> Result<()> {
@@ -138,7 +155,7 @@ fn holds_the_alert(program: &Path) -> Result<()> {
 /// A desktop with a tmux server of its own.
 struct Scene {
     desktop: Desktop,
-    program: PathBuf,
+    home: Home,
     socket: String,
 }
 
@@ -152,18 +169,15 @@ struct Terminal {
 impl Scene {
     fn start(program: &Path, settings: &str) -> Result<Scene> {
         let desktop = Desktop::bare((1280, 800))?;
-        folders::write_atomically(&Folders::under(&desktop.home()).settings_file(), settings.as_bytes())?;
+        let home = Home::on(&desktop, program)?;
+        home.configure(settings)?;
         let socket = desktop.home().join("tmux, the socket").display().to_string();
-        Ok(Scene { desktop, program: program.to_owned(), socket })
-    }
-
-    fn yourturn(&self, arguments: &[&str]) -> Result<String> {
-        self.desktop.run(&[&[&*self.program.to_string_lossy()], arguments].concat())
+        Ok(Scene { desktop, home, socket })
     }
 
     fn tmux(&self, arguments: &[&str]) -> Result<String> {
         let words = [&["tmux", "-f", "/dev/null", "-S", &self.socket], arguments].concat();
-        self.desktop.run(&words).context("this needs the Debian package tmux")
+        self.desktop.run(&words)
     }
 
     /// Makes a pane with this tmux command, and returns its id and its process.
@@ -189,7 +203,7 @@ impl Scene {
         fs::write(&note, "")?;
         let script = r#"echo $WINDOWID $$ > ~/terminal; exec "$@""#;
         let words = [&["xterm", "-fa", "Monospace", "-e", "sh", "-c", script, "sh"], command].concat();
-        let process = self.desktop.spawn(&words).context("this needs the Debian package xterm")?;
+        let process = self.desktop.spawn(&words)?;
         wait_until("xterm starts", || Ok(fs::read_to_string(&note)?.ends_with('\n')))?;
         let note = fs::read_to_string(&note)?;
         let (window, pid) = note.trim().split_once(' ').context("xterm named no window")?;

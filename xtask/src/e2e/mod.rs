@@ -1,16 +1,17 @@
 //! `cargo xtask e2e [SUITE...]`: the real program, among real programs.
 
-use std::env;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use anyhow::{Result, ensure};
-use clap::ValueEnum;
-
 mod desktop;
 mod jump;
 mod reliability;
 mod remote;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use crate::project::Build;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +40,10 @@ enum Suite {
 /// A name, and a test that is given the path of `yourturn`.
 type Case = (&'static str, fn(&Path) -> Result<()>);
 
+/// Marks the error of a case that cannot run here, which is then neither passed nor failed.
+#[derive(Debug)]
+struct Refused;
+
 impl Suite {
     fn cases(self) -> &'static [Case] {
         match self {
@@ -51,7 +56,7 @@ impl Suite {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let program = arguments.program.map_or_else(build, |program| Ok(program.canonicalize()?))?;
+    let program = Build::Debug.unless(arguments.program)?;
     let suites = if arguments.suites.is_empty() { Suite::value_variants() } else { &arguments.suites };
     let cases = suites.iter().flat_map(|suite| suite.cases());
     let cases: Vec<_> = cases.filter(|(name, _)| name.contains(&arguments.case)).collect();
@@ -60,6 +65,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     for (name, test) in &cases {
         match test(&program) {
             Ok(()) => println!("ok      {name}"),
+            Err(error) if error.is::<Refused>() => println!("skipped {name}: {error:#}"),
             Err(error) => {
                 println!("FAILED  {name}: {error:#}");
                 failures += 1;
@@ -70,11 +76,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Builds `yourturn`, which lands beside this program.
-pub fn build() -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    // Only that one: building this program too would replace its file while it runs.
-    cargo.args(["build", "--workspace", "--bin", "yourturn"]).current_dir(env!("CARGO_MANIFEST_DIR"));
-    ensure!(cargo.status()?.success(), "the build failed");
-    Ok(env::current_exe()?.with_file_name("yourturn"))
+impl fmt::Display for Refused {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("this system does not allow its set-up")
+    }
 }

@@ -11,8 +11,8 @@ use tempfile::TempDir;
 
 use super::Case;
 use crate::agents::Action;
-use crate::desktop::{Process, wait_until};
-use crate::headless::Home;
+use crate::home::Home;
+use crate::process::{Process, wait_until};
 
 pub const CASES: &[Case] = &[("remote: each handoff alerts once, whatever the link does", alerts_once)];
 

@@ -12,6 +12,7 @@ use super::play::Cast;
 use super::run::time;
 use super::scenario::{Scenario, Step};
 use crate::agents::RealStage;
+use crate::project::Build;
 
 /// Long enough to look at, and short enough to sit through.
 const LONGEST_GAP: Duration = Duration::from_secs(8);
@@ -20,7 +21,7 @@ const WARM_UP: Duration = Duration::from_secs(2);
 /// You play the user, so only what the agents do is played, and nothing is checked.
 pub fn play(scenario: &Scenario) -> Result<()> {
     let home = tempfile::tempdir()?;
-    let mut command = Command::new(crate::e2e::build()?);
+    let mut command = Command::new(Build::Debug.make()?);
     command
         .env("HOME", home.path())
         .env("USERPROFILE", home.path())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::headless::status_of;
+use crate::process::status_of;
 
 const READINGS: u32 = 40;
 /// What is read, and by how much it may rise: sessions come and go, and each has a descriptor.

@@ -1,13 +1,11 @@
 //! Sessions that are open now, each with a process, and a registry entry or a lock.
 
-use std::io::{Read, Write};
+use std::fs;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
-use std::time::Instant;
-use std::{env, fs};
 
-use adapters::Pid;
-use anyhow::{Context, Result};
+use std::time::Instant;
+
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use yourturn::folders::Folders;
 
@@ -16,7 +14,7 @@ use super::prose::{self, Prose};
 use super::stage::Rehearsal;
 use super::{Home, KB};
 use crate::agents::Action::{self, Calls, Completes, Exits, KeepsBooks, Prompts, Returns, Thinks};
-use crate::agents::{Agent, Effect, change_file};
+use crate::agents::{Agent, StandIn};
 
 /// Which sessions to open. They alternate between the providers, and half have finished their turn.
 #[derive(Clone, Copy)]
@@ -39,7 +37,7 @@ pub struct Live<'a> {
 pub struct Session {
     pub project: String,
     agent: Agent,
-    stand_in: Child,
+    stand_in: StandIn,
     last: Action,
 }
 
@@ -61,9 +59,8 @@ impl<'a> Live<'a> {
             moulds.write(home.path(), &transcript, true)?;
 
             let Transcript { agent, project, .. } = transcript;
-            let mut command = Command::new(env::current_exe()?);
-            command.arg0(if cast.is_named { agent.provider.name } else { "agent" }).arg("stand-in");
-            let stand_in = command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+            let name = if cast.is_named { agent.provider.name } else { "agent" };
+            let stand_in = StandIn::start(|command| _ = command.arg0(name).env_clear())?;
             live.sessions.push(Session { project, agent, stand_in, last: Completes });
             let is_working = matches!(index % 4, 0 | 3);
             let actions =
@@ -85,21 +82,12 @@ impl<'a> Live<'a> {
     /// Returns the moment before the first write. The records are ready by then.
     pub fn play(&mut self, index: usize, action: Action) -> Result<Instant> {
         let session = &mut self.sessions[index];
-        let mut rehearsal = Rehearsal::new(Timestamp::now(), Pid(session.stand_in.id()), Prose::FULL);
+        let mut rehearsal = Rehearsal::new(Timestamp::now(), session.stand_in.pid(), Prose::FULL);
         rehearsal.play(&mut session.agent, action)?;
         session.last = action;
         let began = Instant::now();
         for effect in rehearsal.effects {
-            match effect {
-                Effect::Hold(_, path) => {
-                    session.order(&format!("hold {}", self.home.path().join(path).display()))?
-                }
-                Effect::Run(_, thread) => session.order(&format!("run {thread}"))?,
-                Effect::Halt(_) => session.order("halt")?,
-                // Waiting closes its input, which ends it.
-                Effect::Kill(_) => drop(session.stand_in.wait()?),
-                _ => drop(change_file(self.home.path(), &effect)?),
-            }
+            session.stand_in.apply(self.home.path(), &effect)?;
         }
         Ok(began)
     }
@@ -137,14 +125,5 @@ impl Drop for Live<'_> {
         }
         let folders = Folders::under(self.home.path());
         let _ = (fs::remove_dir_all(folders.state()), fs::remove_file(folders.settings_file()));
-    }
-}
-
-impl Session {
-    fn order(&mut self, order: &str) -> Result<()> {
-        let (input, output) =
-            self.stand_in.stdin.as_mut().zip(self.stand_in.stdout.as_mut()).context("it has ended")?;
-        writeln!(input, "{order}")?;
-        Ok(output.read_exact(&mut [0])?)
     }
 }

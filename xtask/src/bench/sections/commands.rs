@@ -14,7 +14,7 @@ use crate::bench::meter::{Runs, Samples};
 use crate::bench::observer::{Shown, stamp};
 use crate::bench::report::Report;
 use crate::bench::workload::QUIET;
-use crate::desktop::{Process, wait_until};
+use crate::process::{Process, wait_until};
 
 /// A session that starts out finished.
 const FINISHED: usize = 1;

@@ -16,7 +16,8 @@ use crate::bench::meter::{Samples, memory, peak_memory};
 use crate::bench::observer::stamp;
 use crate::bench::report::{Figure, Report};
 use crate::bench::workload::QUIET;
-use crate::desktop::{Desktop, Process, wait_until};
+use crate::desktop::{Desktop, Icon};
+use crate::process::{Process, wait_until};
 
 const SAMPLES: usize = 9;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -33,10 +34,8 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
     let mut command = desktop.command(&bench.product.0);
     command.env("HOME", live.home.path()).env("XDG_RUNTIME_DIR", live.home.path().join("run"));
     let monitor = bench.product.monitor_from(command, &live)?;
-    let icon = format!("org.kde.StatusNotifierItem-{}-1", monitor.process.id());
-    wait_until("the icon is up", || {
-        Ok(desktop.call(&icon, "/", "org.freedesktop.DBus.Peer.Ping", &[]).is_ok())
-    })?;
+    let icon = Icon::of(&monitor.process, &desktop);
+    wait_until("the icon is up", || Ok(icon.is_in_tray()))?;
     sleep(SETTLE);
     report.row("Memory with the tray", memory(&monitor.process)?).at_most(10.0);
 
@@ -53,7 +52,7 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
         report.row(format!("The same, {what}"), memory(&monitor.process)?).at_most(10.0);
     }
     report.row("The same, at its peak", peak_memory(&monitor.process)?);
-    report.row("Completion to the menu's update", menu_update(&desktop, &mut live, &icon)?);
+    report.row("Completion to the menu's update", menu_update(&desktop, &mut live, &icon.name)?);
 
     live.begin_turn(0)?;
     let snapshot = bench.product.snapshot(&live)?;

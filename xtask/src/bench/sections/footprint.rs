@@ -10,7 +10,7 @@ use crate::bench::meter::{Meter, memory};
 use crate::bench::report::{Figure, Report};
 use crate::bench::workload::{RECORDS_PER_SECOND, write_for};
 use crate::bench::{Bench, GROWTH};
-use crate::desktop::Process;
+use crate::process::Process;
 
 /// Starting is over by then.
 pub(super) const SETTLE: Duration = Duration::from_secs(3);

@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply};
 use crate::agents::Action;
-use crate::desktop::{Process, wait_until};
-use crate::headless::Home;
+use crate::home::Home;
+use crate::process::{Process, wait_until};
 
 pub(super) fn with_and_without_a_monitor(program: &Path) -> Result<()> {
     for has_monitor in [false, true] {
@@ -121,7 +121,7 @@ pub(super) fn watch_outlives_the_monitor(program: &Path) -> Result<()> {
 pub(super) fn logs_and_config(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     let file = home.run(&["config"])?;
-    ensure!(fs::read_to_string(file.trim())? == yourturn::settings::TEMPLATE, "it is not the template");
+    ensure!(fs::read_to_string(file)? == yourturn::settings::TEMPLATE, "it is not the template");
     let mut monitor = home.start()?;
     let _follower = Process::spawn(&mut home.script("exec $0 logs reminders -f >followed 2>&1"))?;
     let mut agent = home.working("codex", "blog")?;

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
 use crate::agents::{Action, Agent};
-use crate::desktop::wait_until;
-use crate::headless::{Home, Resident, status_of};
+use crate::home::{Home, Resident};
+use crate::process::{status_of, wait_until};
 
 /// In kB, over what the same work takes with small files.
 const MOST_GROWTH: u64 = 2048;
@@ -174,7 +174,7 @@ pub(super) fn no_watches(program: &Path) -> Result<()> {
         let mut home = Home::new(program)?;
         home.configure("watch.poll = '100ms'")?;
         let set_up = format!("echo 0 >/proc/sys/user/max_inotify_{limit}");
-        let Some(mut monitor) = start_in_namespace(&home, &set_up)? else { return Ok(()) };
+        let mut monitor = start_in_namespace(&home, &set_up)?;
         ensure_alerts_work(&mut home, &mut monitor.stream)?;
         expect_problem(&home, Some(&format!("fs.inotify.max_user_{limit}")))?;
     }

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::{ensure_alerts_work, ensure_has};
 use crate::agents::Action;
-use crate::desktop::wait_until;
-use crate::headless::Home;
+use crate::home::Home;
+use crate::process::wait_until;
 
 pub(super) fn each_gets_its_event(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{ensure_alerts_work, ensure_has, finish_turn, reply};
 use crate::agents::Action;
-use crate::desktop::wait_until;
-use crate::headless::{Home, Stream};
+use crate::home::{Home, Stream};
+use crate::process::wait_until;
 
 const CANARY: &str = "canary";
 const SECRETS: [&str; 5] = [
@@ -43,7 +43,7 @@ pub(super) fn canary(program: &Path) -> Result<()> {
     ensure_has(&home.run(&["status"])?, &[CANARY])?;
     let report = home.run(&["doctor", "--report"])?;
     ensure_has(&report, &["session 2", "1 damaged"])?;
-    ensure!(!report.contains(&*home.runtime.to_string_lossy()), "the report has a path:\n{report}");
+    ensure!(!report.contains(&*home.scratch.path().to_string_lossy()), "the report has a path:\n{report}");
     let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
     ensure_has(&stored, &["alert", "acknowledged"])?;
     let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY));

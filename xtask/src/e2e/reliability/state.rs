@@ -11,9 +11,10 @@ use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
 
 use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
-use crate::agents::{Action, RealStage};
-use crate::desktop::{Desktop, Process, wait_until};
-use crate::headless::{Home, Resident};
+use crate::agents::Action;
+use crate::desktop::Desktop;
+use crate::home::{Home, Resident};
+use crate::process::{Process, wait_until};
 
 /// Each round kills the monitor somewhere between a completion, its alert and its acknowledgement.
 pub(super) fn killed(program: &Path) -> Result<()> {
@@ -46,8 +47,9 @@ pub(super) fn killed(program: &Path) -> Result<()> {
 
 /// The commands have another runtime folder than the monitor here, as over SSH.
 pub(super) fn killed_with_a_panel(program: &Path) -> Result<()> {
-    let (desktop, mut home) = (Desktop::start()?, Home::new(program)?);
-    home.stage = RealStage::new(&desktop.home());
+    let desktop = Desktop::start()?;
+    let mut home = Home::on(&desktop, program)?;
+    home.variables.insert("XDG_RUNTIME_DIR".into(), home.scratch.path().into());
     home.configure("desktop.surface = 'panel'")?;
     let mut monitor = home.start_with(desktop.command(program))?;
     let mut agent = home.working("claude", "shop")?;
@@ -87,7 +89,7 @@ pub(super) fn newer(program: &Path) -> Result<()> {
 pub(super) fn full_disk(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     let fill = "mkdir -p .local; mount -t tmpfs -o size=64k tmpfs .local; ! cat /dev/zero >.local/fill";
-    let Some(mut monitor) = start_in_namespace(&home, fill)? else { return Ok(()) };
+    let mut monitor = start_in_namespace(&home, fill)?;
     ensure_ack_is_unconfirmed(&mut home, &mut monitor, "No space left")?;
     expect_problem(&home, Some("will not survive a restart"))?;
     let disk = format!("/proc/{}/cwd/.local", monitor.process.id());
@@ -150,7 +152,7 @@ pub(super) fn deaf_client(program: &Path) -> Result<()> {
 
 pub(super) fn two_homes(program: &Path) -> Result<()> {
     let (mut first, mut second) = (Home::new(program)?, Home::new(program)?);
-    second.runtime.clone_from(&first.runtime);
+    second.variables.insert("XDG_RUNTIME_DIR".into(), first.scratch.path().into());
     let mut first_monitor = first.start()?;
     ensure!(!second.has_monitor()?, "the second home has the first one's monitor");
     let mut second_monitor = second.start()?;

@@ -9,12 +9,12 @@ mod privacy;
 mod state;
 
 use aggregator::State;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::Case;
+use super::{Case, Refused};
 use crate::agents::{Action, Agent};
-use crate::desktop::wait_until;
-use crate::headless::{Home, Resident, Stream};
+use crate::home::{Home, Resident, Stream};
+use crate::process::wait_until;
 
 pub(super) const CASES: &[Case] = &[
     ("commands: the same with and without a monitor", commands::with_and_without_a_monitor),
@@ -74,14 +74,11 @@ fn ensure_alerts_work(home: &mut Home, stream: &mut Stream) -> Result<[Agent; 2]
     Ok(agents)
 }
 
-/// Starts the monitor in namespaces of its own, after `set_up` has run there. None where that is not allowed.
-fn start_in_namespace(home: &Home, set_up: &str) -> Result<Option<Resident>> {
+/// Starts the monitor in namespaces of its own, after `set_up` has run there.
+fn start_in_namespace(home: &Home, set_up: &str) -> Result<Resident> {
     let inside = |then| format!("exec unshare --map-root-user --mount sh -ec '{set_up}; {then}' $0");
-    if let Err(refusal) = home.sh(&inside("true")) {
-        println!("skipped the next case, since this system refuses: {refusal}");
-        return Ok(None);
-    }
-    home.start_with(home.script(&inside("exec $0"))).map(Some)
+    home.sh(&inside("true")).context(Refused)?;
+    home.start_with(home.script(&inside("exec $0")))
 }
 
 /// Waits until the monitor has a problem that mentions `text`, or with None, until it has no problem.

@@ -1,10 +1,12 @@
 //! What a person at the desktop sees and clicks.
 
-use std::{env, fs};
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 
-use crate::desktop::{Desktop, wait_until};
+use super::Desktop;
+use crate::process::wait_until;
 
 pub const PANEL: &str = "yourturn alert";
 pub const LIST: &str = "yourturn sessions";
@@ -35,15 +37,20 @@ impl Desktop {
     pub fn keep_picture(&self, name: &str) -> Result<()> {
         let folder = env::current_exe()?.with_file_name("e2e");
         fs::create_dir_all(&folder)?;
-        super::aim();
+        aim();
         self.screenshot(&folder.join(format!("{name}.png")))
     }
 
     pub fn press(&self, (x, y): (i32, i32)) -> Result<()> {
-        super::aim();
+        aim();
         let panel = self.window(PANEL).context("there is no panel")?;
         let (x, y) = (x.to_string(), y.to_string());
         self.run(&["xdotool", "mousemove", "--window", &panel, &x, &y, "sleep", "0.1", "click", "1"])
             .map(drop)
     }
+}
+
+/// A click on something that has only just appeared is ignored, as no person could have aimed it.
+pub fn aim() {
+    thread::sleep(Duration::from_millis(800));
 }

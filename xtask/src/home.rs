@@ -1,6 +1,7 @@
-//! The real program in a throw-away home, with no desktop.
+//! The real program in a throw-away home.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,21 +10,25 @@ use std::time::Duration;
 use std::{env, mem};
 
 use aggregator::{Snapshot, State};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
 use yourturn::folders::{self, Folders};
 use yourturn::pipeline::Event;
 
 use crate::agents::{Action, Agent, RealStage, Stage, Traits};
-use crate::desktop::{Process, wait_until};
+use crate::desktop::Desktop;
+use crate::process::{Process, output, wait_until};
 use crate::simulate::run::describe;
+
+const PROMPT: &str = "Fix the login form";
 
 pub struct Home {
     pub stage: RealStage,
     program: PathBuf,
-    /// `XDG_RUNTIME_DIR`, which also holds the home and the output of commands.
-    pub runtime: PathBuf,
-    _folder: TempDir,
+    /// All that its commands have in their environment.
+    pub variables: BTreeMap<OsString, OsString>,
+    /// Holds the output of commands. Without a desktop, it is also `XDG_RUNTIME_DIR` and holds the home.
+    pub scratch: TempDir,
 }
 
 /// A resident monitor, and a reader of its events.
@@ -44,11 +49,27 @@ pub struct Stream {
 }
 
 impl Home {
+    /// With no desktop.
     pub fn new(program: &Path) -> Result<Home> {
-        let folder = tempfile::tempdir()?;
-        let (home, runtime) = (folder.path().join("home"), folder.path().to_owned());
+        let scratch = tempfile::tempdir()?;
+        let home = scratch.path().join("home");
         fs::create_dir(&home)?;
-        Ok(Home { stage: RealStage::new(&home), program: program.to_owned(), runtime, _folder: folder })
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let variables = [
+            ("HOME", home.clone().into()),
+            ("XDG_RUNTIME_DIR", scratch.path().into()),
+            ("PATH", search_path),
+        ];
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Ok(Home { stage: RealStage::new(&home), program: program.to_owned(), variables, scratch })
+    }
+
+    pub fn on(desktop: &Desktop, program: &Path) -> Result<Home> {
+        Ok(Home {
+            stage: RealStage::new(&desktop.home()),
+            variables: desktop.variables(),
+            ..Home::new(program)?
+        })
     }
 
     pub fn path(&self, file: impl AsRef<Path>) -> PathBuf {
@@ -65,7 +86,7 @@ impl Home {
 
     /// From now on the program is always run with this shell text before it.
     pub fn wrap(&mut self, before: &str) -> Result<()> {
-        let program = mem::replace(&mut self.program, self.runtime.join("wrapped"));
+        let program = mem::replace(&mut self.program, self.scratch.path().join("wrapped"));
         fs::write(&self.program, format!("#!/bin/sh\n{before} '{}' \"$@\"", program.display()))?;
         self.sh("chmod +x $0").map(drop)
     }
@@ -82,11 +103,11 @@ impl Home {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        output_of(self.yourturn(arguments))
+        output(&mut self.yourturn(arguments))
     }
 
     pub fn sh(&self, script: &str) -> Result<String> {
-        output_of(self.script(script))
+        output(&mut self.script(script))
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
@@ -99,13 +120,23 @@ impl Home {
 
     /// Returns once the first scan is done and the stream is open, so that later handoffs are heard.
     pub fn start_with(&self, mut command: Command) -> Result<Resident> {
-        let errors = self.runtime.join("stderr");
-        let mut process = Process::spawn(command.stdout(Stdio::null()).stderr(File::create(&errors)?))?;
+        let errors = File::create(self.scratch.path().join("stderr"))?;
+        let mut process = Process::spawn(command.stdout(Stdio::null()).stderr(errors))?;
         wait_until("the monitor runs", || {
-            ensure!(process.exit_status()?.is_none(), "it has exited: {}", fs::read_to_string(&errors)?);
+            self.ensure_running(&mut process)?;
             self.has_monitor()
         })?;
         Ok(Resident { stream: self.watch()?, process })
+    }
+
+    /// What the monitor has printed there.
+    pub fn stderr(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.scratch.path().join("stderr"))?)
+    }
+
+    pub fn ensure_running(&self, monitor: &mut Process) -> Result<()> {
+        ensure!(monitor.exit_status()?.is_none(), "it has exited: {}", self.stderr()?);
+        Ok(())
     }
 
     pub fn has_monitor(&self) -> Result<bool> {
@@ -114,7 +145,7 @@ impl Home {
     }
 
     pub fn watch(&self) -> Result<Stream> {
-        let file = NamedTempFile::new_in(&self.runtime)?;
+        let file = NamedTempFile::new_in(&self.scratch)?;
         let process = Process::spawn(self.yourturn(&["watch", "--json"]).stdout(file.reopen()?))?;
         let (output, (unfinished, notices, judged)) = (BufReader::new(file.reopen()?), Default::default());
         let mut stream = Stream { _process: process, file, output, unfinished, notices, judged };
@@ -124,15 +155,26 @@ impl Home {
 
     /// A new session in the middle of a turn, which the program has seen.
     pub fn working(&mut self, provider: &str, project: &str) -> Result<Agent> {
+        self.working_on(provider, project, PROMPT)
+    }
+
+    pub fn working_on(&mut self, provider: &str, project: &str, prompt: &str) -> Result<Agent> {
         let provider = provider.parse().map_err(anyhow::Error::msg)?;
         let mut agent = Agent::new(provider, project, Traits::default(), self.stage.now());
-        self.play(&mut agent, Action::Prompts)?;
+        agent.does(&mut self.stage, Action::Prompts, prompt)?;
         self.expect_state(&agent, State::Working)?;
         Ok(agent)
     }
 
+    /// A new session that has just finished a turn.
+    pub fn finished(&mut self, provider: &str, project: &str) -> Result<Agent> {
+        let mut agent = self.working(provider, project)?;
+        self.play(&mut agent, Action::Completes)?;
+        Ok(agent)
+    }
+
     pub fn play(&mut self, agent: &mut Agent, action: Action) -> Result<()> {
-        agent.does(&mut self.stage, action, "Fix the login form")
+        agent.does(&mut self.stage, action, PROMPT)
     }
 
     pub fn expect_state(&self, agent: &Agent, state: State) -> Result<()> {
@@ -141,11 +183,21 @@ impl Home {
         })
     }
 
+    /// Waits until the sessions of exactly these projects wait for the user, in this order.
+    pub fn expect_waiting(&self, projects: &[&str]) -> Result<()> {
+        wait_until(&format!("{projects:?} are waiting"), || {
+            Ok(self
+                .snapshot()?
+                .waiting()
+                .filter_map(|row| row.project.as_deref())
+                .eq(projects.iter().copied()))
+        })
+    }
+
     fn command(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.stage.home()).stdin(Stdio::null());
-        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", self.stage.home()).env("XDG_RUNTIME_DIR", &self.runtime);
+        command.env_clear().envs(&self.variables);
         command
     }
 }
@@ -175,20 +227,4 @@ impl Stream {
         ensure!(heard == expected, "expected {expected:?}, but heard {heard:?}");
         Ok(())
     }
-}
-
-/// What a command that must succeed prints.
-fn output_of(mut command: Command) -> Result<String> {
-    let output = command.output()?;
-    let [printed, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let arguments: Vec<_> = command.get_args().collect();
-    ensure!(output.status.success(), "{arguments:?} ended with {}: {printed}{errors}", output.status);
-    Ok(printed.into_owned())
-}
-
-/// A number from `/proc/<pid>/status`.
-pub fn status_of(pid: u32, field: &str) -> Result<u64> {
-    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
-    Ok(value.with_context(|| format!("the process has no {field}"))?.parse()?)
 }

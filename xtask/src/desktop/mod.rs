@@ -1,19 +1,22 @@
 //! A private, throw-away Linux desktop: an X display, a session bus, a window manager, a panel with a
 //! tray and a notification daemon. Several can run at once.
 
-use std::ffi::OsStr;
+mod icon;
+mod sight;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-/// The Debian packages that a desktop needs.
-const PACKAGES: &str = "xvfb dbus openbox xfce4-panel dunst xdotool x11-utils imagemagick procps \
-    libxkbcommon-x11-0 libxcursor1 libxi6 adwaita-icon-theme fonts-dejavu-core";
+pub use self::icon::Icon;
+pub use self::sight::{DISMISS, LIST, PANEL, SNOOZE, aim};
+use crate::process::{Process, output, wait_until};
 
 /// The middle of the first icon in the tray.
 pub const TRAY_ICON: (i32, i32) = (18, 16);
@@ -23,9 +26,6 @@ pub struct Desktop {
     display: String,
     folder: TempDir,
 }
-
-/// A process that ends when this is dropped.
-pub struct Process(Child);
 
 impl Desktop {
     /// A whole desktop.
@@ -74,27 +74,31 @@ impl Desktop {
 
     /// A command that sees this desktop and nothing of the caller's.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let bus = format!("unix:path={}", self.path("run/bus").display());
         let mut command = Command::new(program);
-        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).stdin(Stdio::null());
-        command.env("HOME", self.home()).env("XDG_RUNTIME_DIR", self.path("run"));
-        command.envs([
-            ("DISPLAY", self.display.as_str()),
-            ("DBUS_SESSION_BUS_ADDRESS", &bus),
-            ("DBUS_SYSTEM_BUS_ADDRESS", &bus),
-            ("GIO_USE_VFS", "local"),
-            ("GSETTINGS_BACKEND", "memory"),
-            ("LANG", "C.UTF-8"),
-            ("NO_AT_BRIDGE", "1"),
-        ]);
+        command.env_clear().envs(self.variables()).stdin(Stdio::null());
         command
+    }
+
+    pub fn variables(&self) -> BTreeMap<OsString, OsString> {
+        let bus = OsString::from(format!("unix:path={}", self.path("run/bus").display()));
+        let variables = [
+            ("PATH", env::var_os("PATH").unwrap_or_default()),
+            ("HOME", self.home().into()),
+            ("XDG_RUNTIME_DIR", self.path("run").into()),
+            ("DISPLAY", self.display.clone().into()),
+            ("DBUS_SESSION_BUS_ADDRESS", bus.clone()),
+            ("DBUS_SYSTEM_BUS_ADDRESS", bus),
+            ("GIO_USE_VFS", "local".into()),
+            ("GSETTINGS_BACKEND", "memory".into()),
+            ("LANG", "C.UTF-8".into()),
+            ("NO_AT_BRIDGE", "1".into()),
+        ];
+        variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
     /// Runs a program to its end and returns what it printed.
     pub fn run(&self, words: &[&str]) -> Result<String> {
-        let output = self.command(words[0]).args(&words[1..]).output().with_context(|| missing(words[0]))?;
-        ensure!(output.status.success(), "{words:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        output(self.command(words[0]).args(&words[1..]))
     }
 
     /// Starts a program whose output is of no interest.
@@ -134,16 +138,16 @@ impl Desktop {
 
     fn write_settings(&self) -> Result<()> {
         yourturn::folders::create_private(&self.path("run"))?;
-        let bus = include_str!("desktop/bus.conf").replace("{folder}", &self.folder.path().to_string_lossy());
+        let bus = include_str!("bus.conf").replace("{folder}", &self.folder.path().to_string_lossy());
         // The only service that the bus can start, so that one left out stays out.
         let xfconf = fs::read_to_string("/usr/share/dbus-1/services/org.xfce.Xfconf.service")
-            .with_context(|| missing("xfconf"))?;
+            .context("a test desktop needs the packages that .ci/run lists")?;
         let panel = "home/.config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml";
         for (file, text) in [
             ("bus.conf", bus.as_str()),
             ("services/org.xfce.Xfconf.service", &xfconf),
-            (panel, include_str!("desktop/xfce4-panel.xml")),
-            ("home/.config/dunst/dunstrc", include_str!("desktop/dunstrc")),
+            (panel, include_str!("xfce4-panel.xml")),
+            ("home/.config/dunst/dunstrc", include_str!("dunstrc")),
         ] {
             yourturn::folders::write_atomically(&self.path(file), text.as_bytes())?;
         }
@@ -159,51 +163,4 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         self.daemons.drain(..).rev().for_each(drop);
     }
-}
-
-impl Process {
-    pub fn spawn(command: &mut Command) -> Result<Process> {
-        command.spawn().map(Process).with_context(|| missing(&command.get_program().to_string_lossy()))
-    }
-
-    pub fn id(&self) -> u32 {
-        self.0.id()
-    }
-
-    /// `None` while it runs.
-    pub fn exit_status(&mut self) -> Result<Option<ExitStatus>> {
-        Ok(self.0.try_wait()?)
-    }
-
-    /// Sends SIGTERM and waits for the end.
-    pub fn terminate(&mut self) -> Result<()> {
-        if self.exit_status()?.is_none() {
-            Command::new("kill").arg(self.id().to_string()).status()?;
-        }
-        wait_until("a process ends", || Ok(self.exit_status()?.is_some()))
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        if self.terminate().is_err() {
-            let _ = self.0.kill().and_then(|()| self.0.wait());
-        }
-    }
-}
-
-/// Asks again and again, for long enough that a busy machine does not fail.
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while !holds()? {
-        if Instant::now() > deadline {
-            bail!("timed out waiting until {what}");
-        }
-        thread::sleep(Duration::from_millis(20));
-    }
-    Ok(())
-}
-
-fn missing(program: &str) -> String {
-    format!("cannot run {program}; a test desktop needs these Debian packages: {PACKAGES}")
 }

@@ -9,13 +9,16 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use aggregator::{Session, Snapshot};
+use aggregator::Session;
 use anyhow::{Result, ensure};
 use notifier::Alert;
 use serde_json::{Value, json};
 use yourturn::folders::{self, Folders};
+use yourturn::pipeline::Event;
 
-use crate::desktop::{Desktop, Process, wait_until};
+use crate::desktop::Desktop;
+use crate::process::{Process, wait_until};
+use crate::project::{self, Build};
 
 /// Everything is drawn at twice its size, to be shown at half its width.
 const SCALE: &str = "2";
@@ -24,8 +27,8 @@ const SCALE: &str = "2";
 const SETTLE: Duration = Duration::from_secs(1);
 
 pub fn run() -> Result<()> {
-    let program = crate::e2e::build()?;
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs").join("images");
+    let program = Build::Debug.make()?;
+    let folder = project::root().join("docs/images");
     fs::create_dir_all(&folder)?;
     let desktop = Desktop::bare((1920, 1400))?;
     desktop.run(&["xdotool", "mousemove", "0", "1399"])?;
@@ -84,7 +87,7 @@ impl Studio<'_> {
         let mut montage =
             ["montage", "-font", "Inter-Regular", "-pointsize", "22"].map(String::from).to_vec();
         for (index, (label, snapshot)) in samples::icons().into_iter().enumerate() {
-            writeln!(feed, "{}", event(&snapshot)?)?;
+            writeln!(feed, "{}", json!(Event::Snapshot(snapshot.clone().into())))?;
             yourturn(if snapshot.paused { "pause" } else { "resume" })?;
             thread::sleep(2 * SETTLE);
             let file = home.join(format!("{index}.png")).display().to_string();
@@ -107,11 +110,4 @@ impl Studio<'_> {
         println!("{}", file.display());
         Ok(())
     }
-}
-
-/// A line of `watch --json`.
-fn event(snapshot: &Snapshot) -> Result<Value> {
-    let mut event = serde_json::to_value(snapshot)?;
-    event["event"] = "snapshot".into();
-    Ok(event)
 }

@@ -16,7 +16,8 @@ use jiff::Timestamp;
 use self::audit::Counts;
 use self::crowd::{Crowd, Pace};
 use self::gauge::Gauge;
-use crate::headless::Home;
+use crate::home::Home;
+use crate::project::Build;
 use crate::simulate::run::{Run, simulate, time};
 
 const MONDAY: Timestamp = Timestamp::constant(1_799_053_200, 0);
@@ -43,7 +44,7 @@ pub fn run(Options { simulated, real, program, seed }: Options) -> Result<()> {
         simulate(MONDAY, async |run| in_simulator(run, simulated, seed).await)?;
     }
     if !real.is_zero() {
-        let program = program.map_or_else(crate::e2e::build, |program| Ok(program.canonicalize()?))?;
+        let program = Build::Debug.unless(program)?;
         println!("20 sessions for a real {}", time(real));
         beside_program(&program, real, seed)?;
     }
