@@ -20,6 +20,11 @@ pub(crate) trait Adapter: Send {
     /// Reads those of `changed` that are its own, and asks the system what they leave open.
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World);
 
+    /// Whether nothing that is written to `file` can hand its session over before another file says so.
+    fn can_wait(&self, _file: &Path) -> bool {
+        false
+    }
+
     /// Checks that the processes it knows of still run.
     fn check_processes(&mut self, world: &World);
 
@@ -105,6 +110,11 @@ impl Parser {
             adapter.report(&mut report, &self.world);
         }
         report
+    }
+
+    /// Whether these files may be read later, provided that they are read with the next that cannot wait.
+    pub fn can_wait(&self, changed: &BTreeSet<PathBuf>) -> bool {
+        changed.iter().all(|file| self.adapters.iter().any(|adapter| adapter.can_wait(file)))
     }
 
     pub fn interest(&self) -> Interest {

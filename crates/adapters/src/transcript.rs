@@ -46,16 +46,16 @@ impl<C: Conversation> Transcripts<C> {
     }
 
     pub(crate) fn read(&mut self, path: &Path, world: &World, blank: impl FnOnce() -> C) {
-        if !self.files.contains_key(path) && !path.is_file() {
-            return;
+        if !self.files.contains_key(path) && path.is_file() {
+            let transcript = Transcript {
+                follower: Follower::new(blank()),
+                owner: Owner::Unknown,
+                inherited: None,
+                active: world.now.steady,
+                last_words: world.started,
+            };
+            self.files.insert(path.to_owned(), transcript);
         }
-        self.files.entry(path.to_owned()).or_insert_with(|| Transcript {
-            follower: Follower::new(blank()),
-            owner: Owner::Unknown,
-            inherited: None,
-            active: world.now.steady,
-            last_words: world.started,
-        });
         self.catch_up(path, world);
     }
 

@@ -27,8 +27,8 @@ use crate::ids::SessionId;
 use crate::owner::{Owner, Sighting};
 use crate::parser::{Adapter, World, file_name};
 use crate::provider::{Provider, Registration};
-use crate::transcript::Transcripts;
-use crate::turn::{Ask, Turn};
+use crate::transcript::{Conversation, Transcript, Transcripts};
+use crate::turn::{Ask, Phase, Turn};
 
 pub const PROVIDER: Provider = Provider(&Registration {
     name: "claude",
@@ -102,6 +102,18 @@ impl Adapter for Claude {
         let followed = &self.transcripts.files;
         self.desktop
             .forget_cold(world, |session| followed.values().any(|file| file.summary().id == *session));
+    }
+
+    /// A newer terminal's registry is believed for as long as it says busy.
+    fn can_wait(&self, file: &Path) -> bool {
+        let Some(records) = self.transcripts.files.get(file).map(Transcript::summary) else { return false };
+        let session = match &records.role {
+            Role::Subagent { parent: Some(parent) } => parent,
+            _ => &records.id,
+        };
+        records.turn().phase == Phase::Open
+            && records.about.is_terminal_since(FIRST_WITH_SHELL_STATUS)
+            && self.registry.entry_of(session).is_some_and(Entry::is_busy_in_terminal)
     }
 
     fn check_processes(&mut self, world: &World) {

@@ -7,7 +7,7 @@ use super::reason_to_ask;
 use crate::details::{Reason, title_from};
 use crate::evidence::{Evidence, Role};
 use crate::ids::{Mark, SessionId};
-use crate::jsonl::{Footing, Format, Object, Unknown};
+use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -65,7 +65,7 @@ impl Records {
         if !events.is_empty() || is_interruption {
             // It repeats the tool's whole output, so it is read only where it can matter.
             let is_delegating = self.turn.calls.iter().any(|(_, tool)| matches!(&**tool, "Agent" | "Task"));
-            let result = if is_delegating { record.object("toolUseResult") } else { Object::default() };
+            let result = if is_delegating { record.object("toolUseResult") } else { Default::default() };
             if result.word("status") == "async_launched" {
                 self.background.extend(result.string("agentId"));
             }
@@ -182,6 +182,8 @@ impl Records {
 }
 
 impl Format for Records {
+    const BULK: Bulk = &["message", "content"];
+
     fn read(&mut self, record: &Object, written: Timestamp) -> Result<(), Unknown> {
         let kind = record.word("type");
         let at = record.time("timestamp").unwrap_or(written);

@@ -88,6 +88,11 @@ impl Entry {
         Sighting::Marker { process: self.process, since: self.since }
     }
 
+    pub(super) fn is_busy_in_terminal(&self) -> bool {
+        matches!((self.process, &self.status), (Presence::Running(_), Some(Status::Busy { .. })))
+            && self.entrypoint == Some(Entrypoint::Terminal)
+    }
+
     fn parse(entry: &Object, now: Timestamp) -> Option<Entry> {
         let started = entry.millis("startedAt");
         let since = entry.millis("sessionSince").or(started).unwrap_or_default();

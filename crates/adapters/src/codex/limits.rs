@@ -11,7 +11,7 @@ pub(super) fn note_usage(details: &mut Details, count: &Object) {
     if let Some(tokens) = info.object("last_token_usage").get("total_tokens") {
         details.context = Some(Context { tokens, window: info.get("model_context_window") });
     }
-    let limit = |window: Object| {
+    let limit = |window: &Object| {
         Some(RateLimit {
             used_percent: window.get("used_percent")?,
             window_minutes: window.get("window_minutes"),
@@ -19,7 +19,7 @@ pub(super) fn note_usage(details: &mut Details, count: &Object) {
         })
     };
     let windows: Vec<_> =
-        ["primary", "secondary"].iter().filter_map(|name| limit(limits.object(name))).collect();
+        ["primary", "secondary"].iter().filter_map(|name| limit(&limits.object(name))).collect();
     if !windows.is_empty() {
         details.rate_limits = windows;
     }

@@ -10,7 +10,7 @@ use super::limits::{note_usage, reason_to_fail};
 use crate::details::{Details, Reason, title_from};
 use crate::evidence::{Evidence, Role};
 use crate::ids::{Mark, SessionId};
-use crate::jsonl::{Footing, Format, Object, Unknown};
+use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -198,6 +198,8 @@ impl Rollout {
 }
 
 impl Format for Rollout {
+    const BULK: Bulk = &["payload", "item"];
+
     fn read(&mut self, record: &Object, written: Timestamp) -> Result<(), Unknown> {
         let at = record.time("timestamp").unwrap_or(written);
         let payload = record.object("payload");

@@ -10,7 +10,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Object, Splitter};
+use super::{Bulk, Object, Splitter};
 
 const BUFFER: u64 = 32 << 10;
 const LONGEST_HEAD: u64 = 2 << 20;
@@ -24,6 +24,8 @@ const FINGERPRINT: usize = 512;
 
 /// A summary that is built by reading records in order.
 pub(crate) trait Format: Clone {
+    const BULK: Bulk = &[];
+
     /// `written` is the file's time, for records that have none.
     fn read(&mut self, record: &Object, written: Timestamp) -> Result<(), Unknown>;
 
@@ -127,7 +129,7 @@ impl<F: Format> Follower<F> {
                 splitter.take_unterminated(|record| apply(summary, tally, Some(record), written));
                 break;
             }
-            let taken = splitter.take_line(bytes, |record| apply(summary, tally, record, written));
+            let taken = splitter.take_line(bytes, F::BULK, |record| apply(summary, tally, record, written));
             fingerprint.extend(&bytes[taken.saturating_sub(FINGERPRINT)..taken]);
             fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT));
             reader.consume(taken);

@@ -15,7 +15,7 @@ use std::path::Path;
 pub use self::follower::Tally;
 pub(crate) use self::follower::{Follower, Footing, Format, Unknown};
 use self::line::Line;
-pub(crate) use self::object::Object;
+pub(crate) use self::object::{Bulk, Object};
 
 /// The limit for files that hold a single object. Real ones stay under 1 MB.
 const LARGEST_DOCUMENT: u64 = 16 << 20;
@@ -29,7 +29,7 @@ struct Splitter {
 impl Splitter {
     /// Takes bytes up to the end of the first line and returns their number. If the line is finished
     /// and not blank, calls `found` with each record in it, or with None if it holds none.
-    fn take_line(&mut self, bytes: &[u8], mut found: impl FnMut(Option<&Object>)) -> usize {
+    fn take_line(&mut self, bytes: &[u8], bulk: Bulk, mut found: impl FnMut(Option<&Object>)) -> usize {
         let Some(end) = memchr::memchr(b'\n', bytes) else {
             self.unfinished.push(bytes);
             return bytes.len();
@@ -42,7 +42,7 @@ impl Splitter {
             (line.bytes(), line.ending())
         };
         let text = decode(whole);
-        match Object::parse(trim(&text)) {
+        match Object::parse_with(trim(&text), bulk) {
             Some(record) => found(Some(&record)),
             None if trim(&text).is_empty() => {}
             // A writer that was killed leaves its line unfinished, and the next one appends to that.

@@ -4,20 +4,34 @@
 //! for, and one of an unexpected type reads as absent instead of costing the whole record.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::{fmt, iter};
 
 use jiff::Timestamp;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::ids::Mark;
 
-#[derive(Default)]
-pub(crate) struct Object<'a>(Vec<(Bytes<'a>, &'a RawValue)>);
+#[derive(Clone, Default)]
+pub(crate) struct Object<'a> {
+    fields: Vec<(Bytes<'a>, &'a RawValue)>,
+    /// The field that was decoded along with this object: an object itself, or a list of them.
+    opened: Option<(&'static str, Vec<Object<'a>>)>,
+}
+
+/// The keys that lead, one inside the other, to where a record usually has most of its bytes.
+pub(crate) type Bulk = &'static [&'static str];
 
 impl<'a> Object<'a> {
     pub(crate) fn parse(json: &'a str) -> Option<Object<'a>> {
         serde_json::from_str(json).ok()
+    }
+
+    /// The same. It opens the way to `bulk` at once where it can, to pass over those bytes only once.
+    pub(super) fn parse_with(json: &'a str, bulk: Bulk) -> Option<Object<'a>> {
+        let mut source = serde_json::Deserializer::from_str(json);
+        let object = Opening(bulk).deserialize(&mut source).ok().filter(|_| source.end().is_ok());
+        object.or_else(|| Object::parse(json))
     }
 
     /// The object with which `text` begins, whatever follows.
@@ -44,7 +58,7 @@ impl<'a> Object<'a> {
 
     /// Whether the field is there and is not null.
     pub(crate) fn has(&self, key: &str) -> bool {
-        self.raw(key).is_some_and(|json| json != "null")
+        self.raw(key).is_some_and(|json| json != "null") || self.opened(key).is_some()
     }
 
     pub(crate) fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
@@ -79,15 +93,16 @@ impl<'a> Object<'a> {
     }
 
     /// Empty if the field is absent.
-    pub(crate) fn object(&self, key: &str) -> Object<'a> {
-        self.get(key).unwrap_or_default()
+    pub(crate) fn object(&self, key: &str) -> Cow<'_, Object<'a>> {
+        match self.opened(key) {
+            Some([object]) => Cow::Borrowed(object),
+            _ => Cow::Owned(self.get(key).unwrap_or_default()),
+        }
     }
 
-    pub(crate) fn objects(&self, key: &str) -> Vec<Object<'a>> {
-        let Some(list) = self.raw(key).filter(|json| json.starts_with('[')) else { return Vec::new() };
-        // One pass if all are objects, as they nearly always are.
-        serde_json::from_str(list).unwrap_or_else(|_| {
-            let items: Vec<&RawValue> = serde_json::from_str(list).unwrap_or_default();
+    pub(crate) fn objects(&self, key: &str) -> Cow<'_, [Object<'a>]> {
+        self.opened(key).map(Cow::Borrowed).unwrap_or_else(|| {
+            let items: Vec<&RawValue> = self.get(key).unwrap_or_default();
             items.into_iter().filter_map(|item| Object::parse(item.get())).collect()
         })
     }
@@ -103,31 +118,79 @@ impl<'a> Object<'a> {
     }
 
     fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.iter().find(|(name, _)| *name.0 == *key.as_bytes()).map(|(_, value)| value.get())
+        self.fields.iter().find(|(name, _)| *name.0 == *key.as_bytes()).map(|(_, value)| value.get())
+    }
+
+    fn opened(&self, key: &str) -> Option<&[Object<'a>]> {
+        self.opened.as_ref().filter(|(name, _)| *name == key).map(|(_, objects)| &objects[..])
     }
 }
 
 impl<'a> Deserialize<'a> for Object<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Object(Vec::with_capacity(16)))
+        Opening(&[]).deserialize(deserializer)
     }
 }
 
-impl<'a> Visitor<'a> for Object<'a> {
+/// Reads an object.
+struct Opening(Bulk);
+
+impl<'a> DeserializeSeed<'a> for Opening {
+    type Value = Object<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Object<'a>, D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Opening {
     type Value = Object<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Object<'a>, M::Error> {
+        let mut object = Object { fields: Vec::with_capacity(16), opened: None };
+        while let Some(Bytes(key)) = map.next_key()? {
+            match self.0 {
+                [name, inner @ ..] if *key == *name.as_bytes() => {
+                    object.opened = Some((name, map.next_value_seed(OneOrMany(inner))?));
+                }
+                _ => object.fields.push((Bytes(key), map.next_value()?)),
+            }
         }
-        Ok(self)
+        Ok(object)
+    }
+}
+
+/// Reads an object, or a list of them.
+struct OneOrMany(Bulk);
+
+impl<'a> DeserializeSeed<'a> for OneOrMany {
+    type Value = Vec<Object<'a>>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for OneOrMany {
+    type Value = Vec<Object<'a>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("objects")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, map: M) -> Result<Self::Value, M::Error> {
+        Ok(vec![Opening(self.0).visit_map(map)?])
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut items: S) -> Result<Self::Value, S::Error> {
+        iter::from_fn(|| items.next_element_seed(Opening(self.0)).transpose()).collect()
     }
 }
 
 /// A string read as bytes, which is how serde_json accepts half of a surrogate pair.
-#[derive(serde::Deserialize)]
+#[derive(Clone, serde::Deserialize)]
 struct Bytes<'a>(#[serde(borrow)] Cow<'a, [u8]>);

@@ -27,6 +27,8 @@ pub(super) struct ParserStage {
     /// None until a complete scan has been read, since a partial report would retract alerts.
     sent: Option<Report>,
     interest: Option<Interest>,
+    /// Files that have changed, but can show only progress.
+    unread: BTreeSet<PathBuf>,
     /// Each live agent, with the task that waits for its end. Those without one are polled.
     exits: BTreeMap<Pid, Option<Task>>,
     next_poll: Steady,
@@ -48,6 +50,7 @@ impl ParserStage {
             provider,
             sent: None,
             interest: None,
+            unread: BTreeSet::new(),
             exits: BTreeMap::new(),
             next_poll: Steady::START,
             next_progress: Steady::START,
@@ -55,7 +58,7 @@ impl ParserStage {
         }
     }
 
-    fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) {
+    fn update(&mut self, mut changed: BTreeSet<PathBuf>, check_processes: bool, now: Now) {
         if check_processes {
             self.next_poll = now.steady + self.wiring.settings().watch.poll_gap();
         }
@@ -65,22 +68,28 @@ impl ParserStage {
             let horizon = wiring.settings().ageing.horizon();
             Parser::new(self.provider, &wiring.places(self.provider), horizon, wiring.rim.processes(), now)
         });
-        let report = parser.update(changed, check_processes, now);
+        let is_early = now.steady < self.next_progress;
+        if is_early && !check_processes && !changed.is_empty() && parser.can_wait(&changed) {
+            self.unread.extend(changed);
+            return self.await_progress();
+        }
+        changed.append(&mut self.unread);
+        let report = parser.update(&changed, check_processes, now);
         self.next_look = parser.deadline();
-        if self.sent.as_ref() != Some(&report) {
-            if now.steady < self.next_progress
-                && self.sent.as_ref().is_some_and(|sent| !report.is_news_after(sent))
-            {
-                self.next_look = self.next_look.into_iter().chain([self.next_progress + NEXT_SCAN]).min();
-                return;
-            }
-            self.send(report, now);
+        match &self.sent {
+            Some(sent) if *sent == report => {}
+            Some(sent) if is_early && !report.is_news_after(sent) => return self.await_progress(),
+            _ => self.send(report, now),
         }
         let interest = parser.interest();
         if self.wiring.mode.runs_on() && self.interest.as_ref() != Some(&interest) {
             self.wiring.watchers[&self.provider].send(ToWatcher::Follow(interest.clone()));
             self.interest = Some(interest);
         }
+    }
+
+    fn await_progress(&mut self) {
+        self.next_look = self.next_look.into_iter().chain([self.next_progress + NEXT_SCAN]).min();
     }
 
     fn send(&mut self, report: Report, now: Now) {
@@ -124,11 +133,11 @@ impl Stage for ParserStage {
             ToParser::Changes(changes) if changes.is_complete => {
                 // The watcher may be a new one.
                 self.interest = None;
-                self.update(&changes.paths, true, now);
+                self.update(changes.paths, true, now);
             }
             _ if self.sent.is_none() => {}
-            ToParser::Changes(changes) => self.update(&changes.paths, changes.is_recovery, now),
-            ToParser::ProcessEnded => self.update(&BTreeSet::new(), true, now),
+            ToParser::Changes(changes) => self.update(changes.paths, changes.is_recovery, now),
+            ToParser::ProcessEnded => self.update(BTreeSet::new(), true, now),
             ToParser::Resend => self
                 .sent
                 .iter()
@@ -139,7 +148,7 @@ impl Stage for ParserStage {
     fn advance(&mut self, now: Now) -> Option<Steady> {
         let is_due = |deadline: Option<Steady>| deadline.is_some_and(|deadline| deadline <= now.steady);
         if is_due(self.poll_deadline()) || is_due(self.next_look) {
-            self.update(&BTreeSet::new(), is_due(self.poll_deadline()), now);
+            self.update(BTreeSet::new(), is_due(self.poll_deadline()), now);
         }
         self.next_look.into_iter().chain(self.poll_deadline()).min()
     }
