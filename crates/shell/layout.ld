@@ -5,7 +5,8 @@
 SECTIONS {
   /* The compiler merges these with their twins in the monitor, whichever crate they name. */
   .text.shared : {
-    *(.text.*7raw_vec* .text.*4sync*4Weak*)
+    *(.text.*7raw_vec* .text.*4sync*4Weak* .text.*13drop_in_placeINt*_5alloc3vec3Vec*
+      .text.*13drop_in_placeINt*_5alloc4sync3Arc* .text.*8RawTable*4drop* .text.*3std4path* .text.*3std2fs*)
   }
   .text.windows : {
     *(.text.*winit[0-9A-Z_]* .text.*wayland[0-9A-Z_]* .text.*smithay[0-9A-Z_]* .text.*calloop[0-9A-Z_]*
@@ -19,9 +20,15 @@ SECTIONS {
   }
   .text.seldom : {
     *(.text.*clap_complete[0-9A-Z_]* .text.*gimli[0-9A-Z_]* .text.*addr2line[0-9A-Z_]*
-      .text.*rustc_demangle[0-9A-Z_]* .text.*backtrace_rs[0-9A-Z_]* .text.*3cli6doctor[0-9A-Z_]*
-      .text.*3cli4logs[0-9A-Z_]* .text.*3cli3why[0-9A-Z_]* .text.*3cli4wait[0-9A-Z_]*
-      .text.*3cli7respond[0-9A-Z_]*)
+      .text.*rustc_demangle[0-9A-Z_]* .text.*backtrace_rs[0-9A-Z_]* .text.*6chrono[0-9A-Z_]*
+      .text.*6flate2[0-9A-Z_]* .text.*9crc32fast[0-9A-Z_]*)
+  }
+  .text.commands : {
+    *(.text.*clap_builder[0-9A-Z_]* .text.*8yourturn3cli[0-9A-Z_]* .text.*8yourturn6format[0-9A-Z_]*
+      .text.*7control6client[0-9A-Z_]* .text.*12multi_thread[0-9A-Z_]*)
+  }
+  .text.remotes : {
+    *(.text.*aggregator*11Deserialize* .text.*11Deserialize*aggregator* .text.*6stages6remote[0-9A-Z_]*)
   }
   .text.settings : {
     *(.text.*toml_*)

@@ -12,7 +12,7 @@ pub mod desktop;
 pub mod folders;
 pub mod format;
 mod hooks;
-mod logs;
+pub mod logs;
 #[cfg(target_os = "linux")]
 mod memory;
 pub mod open;

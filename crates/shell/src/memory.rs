@@ -10,14 +10,16 @@ use crate::pipeline::Monitor;
 /// By then the tray is up, or the pop-up is shown.
 const SETTLING: Duration = Duration::from_secs(1);
 
-/// glibc would keep a heap for each thread, and the megabyte that it takes to send the tray an icon.
-pub fn keep_heap_small() {
+/// Call it before any other thread starts.
+pub fn start_small() {
+    // glibc would keep a heap for each thread, and the half megabyte that it takes to send the tray an icon.
     #[cfg(target_env = "gnu")]
-    // SAFETY: The calls take plain numbers, and no other thread runs yet.
+    // SAFETY: The calls take plain numbers, and no other thread is allocating.
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }
+    release_code();
 }
 
 pub async fn release_code_after_alerts(monitor: Monitor) {
@@ -27,14 +29,18 @@ pub async fn release_code_after_alerts(monitor: Monitor) {
         if view.wait_for(|view| view.alerts != shown).await.is_err() {
             return;
         }
-        release_code().await;
+        release_code_soon().await;
     }
 }
 
-/// Starting up, and showing an alert, touch megabytes of code that then lies unused. Whatever is needed
-/// again is mapped anew from the page cache.
-pub async fn release_code() {
+pub async fn release_code_soon() {
     tokio::time::sleep(SETTLING).await;
+    release_code();
+}
+
+/// Loading, starting up and showing an alert each touch code that then lies unused. Whatever is needed
+/// again is mapped anew from the page cache.
+fn release_code() {
     let program = std::env::current_exe().ok();
     for map in Process::myself().and_then(|process| process.maps()).into_iter().flatten() {
         let MMapPath::Path(file) = &map.pathname else { continue };

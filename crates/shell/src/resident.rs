@@ -14,7 +14,7 @@ use crate::{hooks, logs};
 
 pub fn run(folders: Folders, instance: Instance) -> Result<()> {
     #[cfg(target_os = "linux")]
-    crate::memory::keep_heap_small();
+    crate::memory::start_small();
     let settings = Settings::load(&folders)?;
     logs::start(folders.logs());
     tracing::info!("yourturn {} starts", env!("CARGO_PKG_VERSION"));

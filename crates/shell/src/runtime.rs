@@ -14,7 +14,7 @@ const WINDING_DOWN: Duration = Duration::from_millis(200);
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = Builder::new_current_thread().enable_all().thread_keep_alive(THREAD_REST).build()?;
     #[cfg(target_os = "linux")]
-    runtime.spawn(crate::memory::release_code());
+    runtime.spawn(crate::memory::release_code_soon());
     let result = runtime.block_on(work);
     runtime.shutdown_timeout(WINDING_DOWN);
     result

@@ -51,7 +51,7 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
         let what = if banners == 0 { "after an alert in the panel" } else { "after another as a banner" };
         report.row(format!("The same, {what}"), memory(&monitor.process)?).at_most(10.0);
     }
-    report.row("The same, at its peak", peak_memory(&monitor.process)?);
+    report.row("The same, at its peak", peak_memory(&monitor.process)?).at_most(10.0);
     report.row("Completion to the menu's update", menu_update(&desktop, &mut live, &icon.name)?);
 
     live.begin_turn(0)?;

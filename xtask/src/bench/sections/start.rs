@@ -20,7 +20,7 @@ pub fn start(bench: &Bench, report: &mut Report) -> Result<()> {
     let usual = ours.wall.median()?;
     report.row("`status --json` with no monitor", usual).peer(theirs.wall.median().ok()).share_of_peer(0.5);
     report.row("The same, CPU time", ours.cpu.median()?).peer(theirs.cpu.median().ok());
-    report.row("The floor: a bare walk that stats every transcript", floor(&live)?);
+    report.row("The floor: a bare walk that stats the same files, on one thread", floor(&live)?);
     drop(live);
 
     let (live, sessions) = (bench.long(Cast::SIX_UNNAMED)?, bench.sessions * GROWTH);
@@ -66,19 +66,21 @@ pub(super) fn status_of_both(bench: &Bench, live: &Live, count: usize) -> Result
 
 /// It runs in this process, so it does not pay for starting one.
 fn floor(live: &Live) -> Result<Figure> {
-    fn walk(folder: &Path) -> io::Result<()> {
+    fn walk(folder: &Path, depth: usize) -> io::Result<()> {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            if entry.metadata()?.is_dir() {
-                walk(&entry.path())?;
+            if !entry.file_type()?.is_dir() {
+                entry.metadata()?;
+            } else if depth > 0 {
+                walk(&entry.path(), depth - 1)?;
             }
         }
         Ok(())
     }
     let time = || {
         let began = Instant::now();
-        walk(&live.home.path().join(".claude/projects"))?;
-        walk(&live.home.path().join(".codex/sessions"))?;
+        walk(&live.home.path().join(".claude/projects"), 1)?;
+        walk(&live.home.path().join(".codex/sessions"), 3)?;
         Ok(began.elapsed())
     };
     Samples::collect(RUNS, time)?.median()

@@ -1,0 +1,17 @@
+//! A program of its own, since logging takes over the whole process's panics.
+
+use std::{fs, thread};
+
+use yourturn::logs;
+
+#[test]
+fn a_panic_is_logged_with_its_place_and_without_its_message() {
+    let folder = tempfile::tempdir().unwrap();
+    logs::start(folder.path().to_owned());
+    thread::spawn(|| panic!("canary")).join().unwrap_err();
+    drop(std::panic::take_hook());
+
+    let [_, log] = logs::files(folder.path(), "monitor");
+    let log = fs::read_to_string(log).unwrap();
+    assert!(log.contains(&format!("panic at {}", file!())) && !log.contains("canary"), "{log}");
+}
