@@ -12,7 +12,8 @@ use std::{env, mem};
 use aggregator::{Snapshot, State};
 use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
-use yourturn::folders::{self, Folders};
+use yourturn::files;
+use yourturn::folders::Folders;
 use yourturn::pipeline::Event;
 
 use crate::agents::{Action, Agent, RealStage, Stage, Traits};
@@ -81,7 +82,7 @@ impl Home {
     }
 
     pub fn configure(&self, settings: &str) -> Result<()> {
-        folders::write_atomically(&self.folders().settings_file(), settings.as_bytes())
+        files::write_atomically(&self.folders().settings_file(), settings.as_bytes())
     }
 
     /// From now on the program is always run with this shell text before it.

@@ -1,9 +1,8 @@
 //! Other processes: running them, waiting for them and looking at them.
 
-use std::fs;
 use std::process::{Child, Command, ExitStatus};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 

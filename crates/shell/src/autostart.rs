@@ -30,7 +30,7 @@ mod entry {
     use anyhow::Result;
     use etcetera::BaseStrategy;
 
-    use crate::folders;
+    use crate::files;
 
     pub fn is_on() -> Result<bool> {
         match fs::read_to_string(file()?) {
@@ -42,7 +42,7 @@ mod entry {
     pub fn add(program: &str) -> Result<()> {
         let exec = exec(program);
         let entry = format!("[Desktop Entry]\nType=Application\nName=yourturn\nIcon=yourturn\nExec={exec}\n");
-        folders::write_atomically(&file()?, entry.as_bytes())
+        files::write_atomically(&file()?, entry.as_bytes())
     }
 
     pub fn remove() -> Result<()> {

@@ -9,6 +9,7 @@ pub mod console;
 mod control;
 #[cfg(feature = "desktop")]
 pub mod desktop;
+pub mod files;
 pub mod folders;
 pub mod format;
 mod hooks;
@@ -20,6 +21,7 @@ pub mod pipeline;
 mod resident;
 mod runtime;
 pub mod settings;
+mod text;
 pub mod words;
 
 /// The name under which macOS and Windows know the app and its notifications.

@@ -13,7 +13,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
 
-use crate::folders;
+use crate::files;
 use crate::pipeline::current_part;
 
 /// Each log is this large at most, and so is the one before it.
@@ -21,7 +21,7 @@ const SIZE: usize = 256 << 10;
 
 pub fn start(folder: PathBuf) {
     // A full disk must stop nothing.
-    if folders::create_private(&folder).is_ok() {
+    if files::create_private(&folder).is_ok() {
         let files = Files { folder, open: Mutex::default() };
         let format =
             tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false).with_writer(files);
@@ -73,9 +73,9 @@ impl Write for Log<'_> {
         let mut open = self.files.open.lock().unwrap_or_else(PoisonError::into_inner);
         let [_, file] = files(&self.files.folder, &self.name);
         // The library panics if it cannot make the folder, which the user may have deleted.
-        folders::create_private(&self.files.folder)?;
+        files::create_private(&self.files.folder)?;
         let log = open.entry(self.name.clone()).or_insert_with(|| {
-            let options = folders::private_file().append(true).clone();
+            let options = files::private_file().append(true).clone();
             FileRotate::new(
                 file,
                 AppendCount::new(1),

@@ -1,14 +1,12 @@
 //! The words in which every surface describes a session.
 
-use std::borrow::Cow;
-
 use adapters::Reason;
 use aggregator::{Host, Session, Snapshot, State};
 use jiff::Timestamp;
 use notifier::Alert;
-use unicode_truncate::UnicodeTruncateStr;
-use unicode_width::UnicodeWidthStr;
 use watcher::elapsed;
+
+use crate::text::plain;
 
 /// Completes "Claude …": "finished", "needs permission", "hit a rate limit".
 pub fn state(state: State, reason: Option<Reason>) -> &'static str {
@@ -90,24 +88,4 @@ pub fn ago(since: Timestamp, now: Timestamp) -> String {
     } else {
         format!("{} ago", age(since, now))
     }
-}
-
-/// At most `width` terminal cells of `text`, ending in an ellipsis if some is left out.
-pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
-    if text.width() <= width {
-        return text.into();
-    }
-    format!("{}…", text.unicode_truncate(width.saturating_sub(1)).0).into()
-}
-
-/// For where text is read as Pango, HTML or XML.
-pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// One line that cannot steer a terminal or reorder the text around it. Markup is left to
-/// [`escape_markup`].
-pub fn plain(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(steers, " ")
 }

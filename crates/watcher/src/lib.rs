@@ -3,21 +3,23 @@
 //! Invariant: it never opens a file, so it never knows what is in one.
 
 mod area;
-mod events;
+mod inbox;
 mod scanner;
 mod schedule;
 mod time;
+mod watches;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use crate::area::{Area, Interest, files_under};
-pub use crate::events::{Inbox, SystemWatches, WatchError, Watches};
+pub use crate::inbox::Inbox;
 use crate::scanner::Scanner;
 pub use crate::schedule::Timing;
 use crate::schedule::{Scan, Schedule};
 pub use crate::time::{Now, Steady, elapsed};
+pub use crate::watches::{SystemWatches, WatchError, Watches};
 
 /// The files that were written, made or removed. A file may be named although it is as it was.
 #[derive(Debug, Default)]

@@ -12,7 +12,6 @@ mod workload;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
-
 use std::time::{Duration, Instant};
 use std::{env, fs};
 

@@ -13,7 +13,6 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::home::{Home, Live};
-
 use super::observer::Observer;
 use crate::process::{Process, output, wait_until};
 

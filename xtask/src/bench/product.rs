@@ -10,7 +10,6 @@ use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
 
 use super::home::{Home, Live};
-
 use super::observer::Observer;
 use crate::process::{Process, output, wait_until};
 

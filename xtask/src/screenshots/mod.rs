@@ -13,7 +13,8 @@ use aggregator::Session;
 use anyhow::{Result, ensure};
 use notifier::Alert;
 use serde_json::{Value, json};
-use yourturn::folders::{self, Folders};
+use yourturn::files;
+use yourturn::folders::Folders;
 use yourturn::pipeline::Event;
 
 use crate::desktop::Desktop;
@@ -76,7 +77,7 @@ impl Studio<'_> {
         let mut feed = File::create(&feed_path)?;
         let command = json!(["tail", "-f", feed_path]);
         let settings = format!("alerts.kinds = []\nremote = [{{ name = \"box\", command = {command} }}]\n");
-        folders::write_atomically(&Folders::under(&home).settings_file(), settings.as_bytes())?;
+        files::write_atomically(&Folders::under(&home).settings_file(), settings.as_bytes())?;
 
         let _tray =
             desktop.spawn(&["env", &format!("GDK_SCALE={SCALE}"), "xfce4-panel", "--disable-wm-check"])?;

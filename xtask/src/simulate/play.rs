@@ -74,7 +74,6 @@ async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
             run.machine.state().user_is_at = name.as_ref().map(|name| cast.0[name].id.clone())
         }
         Step::StartMonitor | Step::RestartMonitor => run.start_monitor().await?,
-
         Step::Crash { actor, times } => run.machine.state().crashes.extend([(actor.clone(), *times)]),
         Step::Flaw(flaw, true) => run.machine.state().flaws.extend([*flaw]),
         Step::Flaw(flaw, false) => run.machine.state().flaws.retain(|other| other != flaw),

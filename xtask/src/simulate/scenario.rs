@@ -112,7 +112,6 @@ impl Scenario {
             ["user", "configures", ref lines @ ..] => Step::Configure(lines.join("\n")),
             ["monitor", "starts"] => Step::StartMonitor,
             ["monitor", "restarts"] => Step::RestartMonitor,
-
             [actor, "crashes"] => Step::Crash { actor: actor.into(), times: 1 },
             [actor, "crashes", times, "times"] => Step::Crash { actor: actor.into(), times: times.parse()? },
             ["machine", "sleeps" | "sets-clock", by] => Step::MoveClock(by.parse()?),

@@ -47,7 +47,8 @@ type Move = (usize, Action, Phase, Option<State>);
 
 impl Phase {
     fn moves(self) -> &'static [Move] {
-        use {Action::*, Phase::*};
+        use Action::*;
+        use Phase::*;
         match self {
             Closed => &[(1, Prompts, Working, None)],
             AtPrompt => {

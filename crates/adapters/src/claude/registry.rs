@@ -51,7 +51,6 @@ impl Registry {
         };
         let known = self.entries.get(path).filter(|known| known.claim == entry.claim);
         entry.process = known.map_or_else(|| world.processes.check(&entry.claim), |known| known.process);
-
         self.entries.insert(path.to_owned(), entry);
         self.entries.get(path).filter(|entry| entry.process != Presence::Absent)
     }

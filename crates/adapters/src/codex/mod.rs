@@ -3,6 +3,7 @@
 //! Its daemon knows more, but connecting to that changes the user's sessions.
 
 mod approvals;
+mod commands;
 mod identity;
 mod limits;
 mod locks;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use watcher::{Area, Interest, files_under};
 
-use self::approvals::Process;
+use self::commands::look_for_commands;
 use self::locks::Locks;
 use self::rollout::Rollout;
 use self::titles::Titles;
@@ -51,8 +52,6 @@ pub const PROVIDER: Provider = Provider(&Registration {
 /// Year, month and day.
 const DATE_FOLDERS: usize = 3;
 const FIRST_WITH_LOCKS: [u32; 3] = [0, 150, 0];
-/// A process's start is known only in ticks of the kernel's clock.
-const START_PRECISION: Duration = Duration::from_millis(50);
 /// Nothing announces that a process has started, so it is looked for: often at first, when a permitted
 /// command would start, and then as often as keeps up with a person's answer.
 const QUICK_LOOK: Duration = Duration::from_millis(100);
@@ -219,28 +218,4 @@ impl Codex {
 
 fn has_locks(rollout: &Rollout) -> bool {
     is_at_least(rollout.details.version.as_deref(), FIRST_WITH_LOCKS) == Some(true)
-}
-
-/// Each command that started after a request accounts for one request, the oldest first.
-fn look_for_commands(transcript: &mut Transcript<Rollout>, world: &World) {
-    let owner = transcript.owner.pid();
-    let Rollout { id, requests, .. } = transcript.summary_mut();
-    if !requests.iter().any(|request| request.awaits_process()) {
-        return;
-    }
-    let ages = owner.and_then(|pid| world.processes.commands(pid, "CODEX_THREAD_ID", id.as_str()));
-    let mut accounted_for = 0;
-    for request in requests {
-        if request.awaits_process() {
-            let waited = world.now.steady.since(world.now.place(request.since())) + START_PRECISION;
-            request.process = match &ages {
-                None => Process::Unknown,
-                Some(ages) if ages.iter().filter(|&&age| age <= waited).count() > accounted_for => {
-                    Process::Started
-                }
-                Some(_) => Process::NotStarted,
-            };
-        }
-        accounted_for += usize::from(request.process == Process::Started);
-    }
 }

@@ -1,6 +1,5 @@
 //! Keeps a summary of a file up to date while reading as little of it as possible.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -8,9 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{Bulk, Object, Splitter};
+use super::{Footing, Format, Object, Splitter, Tally, Unknown};
 
 const BUFFER: u64 = 32 << 10;
 const LONGEST_HEAD: u64 = 2 << 20;
@@ -21,41 +19,6 @@ const LONG_TAIL: u64 = 2 << 20;
 const LONGEST_TAIL: u64 = 512 << 20;
 /// These many bytes before the place reached tell whether it is still the same file.
 const FINGERPRINT: usize = 512;
-
-/// A summary that is built by reading records in order.
-pub(crate) trait Format: Clone {
-    const BULK: Bulk = &[];
-
-    /// `written` is the file's time, for records that have none.
-    fn read(&mut self, record: &Object, written: Timestamp) -> Result<(), Unknown>;
-
-    /// Whether all that only the start of the file can tell has been read.
-    fn has_head(&self) -> bool;
-
-    /// Records are about to be skipped, so forget whatever they could change.
-    fn skip_ahead(&mut self);
-
-    fn footing(&self) -> Footing;
-}
-
-/// How well the records read since the skip stand for the whole file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Footing {
-    None,
-    /// The state is known, but not all that goes with it.
-    Loose,
-    Firm,
-}
-
-/// The type of a record that the format does not know.
-pub(crate) struct Unknown(pub(crate) String);
-
-/// Records that could not be used. A rising count is the sign that an agent has changed its format.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tally {
-    pub damaged: u64,
-    pub unknown: BTreeMap<String, u64>,
-}
 
 #[derive(Clone)]
 pub(crate) struct Follower<F> {
@@ -152,20 +115,4 @@ fn stretch(mut file: &File, range: Range<u64>) -> io::Result<impl BufRead> {
     file.seek(SeekFrom::Start(range.start))?;
     let length = range.end - range.start;
     Ok(BufReader::with_capacity(length.min(BUFFER) as usize, file.take(length)))
-}
-
-impl Tally {
-    pub(crate) fn add(&mut self, other: &Tally) {
-        self.damaged += other.damaged;
-        other.unknown.iter().for_each(|(kind, &count)| self.count_unknown(kind, count));
-    }
-
-    /// The names end up in public reports, so only a few are kept, and only if they look like names.
-    fn count_unknown(&mut self, kind: &str, count: u64) {
-        let is_name =
-            kind.len() <= 64 && kind.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-' | b'/'));
-        let has_room = self.unknown.len() < 32 || self.unknown.contains_key(kind);
-        let kind = if is_name && has_room && !kind.is_empty() { kind } else { "other" };
-        *self.unknown.entry(kind.to_owned()).or_default() += count;
-    }
 }

@@ -1,8 +1,10 @@
 //! Reading JSON Lines files that grow, are huge, or are damaged.
 
 mod follower;
+mod format;
 mod line;
 mod object;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -12,10 +14,11 @@ use std::io::{self, Read};
 use std::mem;
 use std::path::Path;
 
-pub use self::follower::Tally;
-pub(crate) use self::follower::{Follower, Footing, Format, Unknown};
+pub(crate) use self::follower::Follower;
+pub(crate) use self::format::{Footing, Format, Unknown};
 use self::line::Line;
 pub(crate) use self::object::{Bulk, Object};
+pub use self::tally::Tally;
 
 /// The limit for files that hold a single object. Real ones stay under 1 MB.
 const LARGEST_DOCUMENT: u64 = 16 << 20;

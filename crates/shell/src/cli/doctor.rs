@@ -10,7 +10,7 @@ use super::output::{recent_states, say};
 use crate::control::{Client, Request};
 use crate::folders::Folders;
 use crate::settings::Settings;
-use crate::words;
+use crate::text::plain;
 
 struct Check {
     subject: String,
@@ -47,7 +47,7 @@ pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
             Grade::Note => AnsiColor::Yellow.on_default(),
             Grade::Fault => AnsiColor::Red.on_default(),
         };
-        say(format_args!("{colour}{grade:<6}{colour:#}{subject:<16}{}", words::plain(finding)))?;
+        say(format_args!("{colour}{grade:<6}{colour:#}{subject:<16}{}", plain(finding)))?;
     }
     ensure!(checks.iter().all(|check| check.grade != Grade::Fault), "there is a fault");
     Ok(())

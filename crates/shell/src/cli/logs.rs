@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::output::{self, say};
-use crate::{logs, words};
+use crate::logs;
+use crate::text::plain;
 
 const FOLLOW_GAP: Duration = Duration::from_millis(250);
 
@@ -37,7 +38,7 @@ pub(super) async fn run(folder: &Path, actor: Option<&str>, follow: bool) -> Res
             );
         }
         lines.sort_by(|(a, _), (b, _)| a.cmp(b));
-        lines.iter().try_for_each(|(time, rest)| say(words::plain(&format!("{time} {rest}"))))?;
+        lines.iter().try_for_each(|(time, rest)| say(plain(&format!("{time} {rest}"))))?;
         if !follow {
             return Ok(());
         }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod doctor;
+mod feed;
 mod logs;
 mod output;
 mod respond;

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use aggregator::{Session, Snapshot};
 use anyhow::{Result, bail};
 
+use crate::text::plain;
 use crate::words;
 
 /// The session that the user means by `name`: an id, or else a project, or else the start of an id.
@@ -25,8 +26,7 @@ pub(super) fn session(snapshot: &Snapshot, name: &str) -> Result<Arc<Session>> {
             [] => {}
             [only] => return Ok(only.clone()),
             _ => {
-                let ids: Vec<String> =
-                    matches.iter().map(|session| words::plain(session.id.as_str())).collect();
+                let ids: Vec<String> = matches.iter().map(|session| plain(session.id.as_str())).collect();
                 bail!("`{name}` could be any of: {}", ids.join(", "));
             }
         }

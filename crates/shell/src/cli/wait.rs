@@ -7,9 +7,9 @@ use aggregator::Session;
 use anyhow::{Result, ensure};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::feed::Feed;
 use super::output::{emit, say};
 use super::select;
-use super::watch::Feed;
 use crate::control::Client;
 use crate::settings::Settings;
 use crate::words;

@@ -1,29 +1,14 @@
-use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Key, Snapshot};
 use anyhow::Result;
 use jiff::Timestamp;
-use notifier::{Retraction, Why};
 
 use super::arguments::Style;
+use super::feed::Feed;
 use super::output::{self, emit, say};
-use crate::control::{Client, Lines, Request};
+use crate::control::Client;
 use crate::format::Bar;
-use crate::pipeline::Event;
-
-/// Gives a monitor that is being restarted the time to come back.
-const RECONNECT_AFTER: Duration = Duration::from_millis(300);
-
-/// The event stream, which carries on by itself if the monitor quits.
-pub(super) struct Feed {
-    client: Client,
-    lines: Option<Lines>,
-    /// The alerts that were passed on and not yet retracted.
-    standing: BTreeSet<Key>,
-}
 
 pub(super) async fn run(client: Client, style: Style) -> Result<()> {
     let mut feed = Feed::new(client);
@@ -74,45 +59,4 @@ fn replace_screen(text: &str) -> io::Result<()> {
     let mut screen = anstream::AutoStream::always(io::stdout());
     write!(screen, "\x1b[H{lines}\x1b[J")?;
     screen.flush()
-}
-
-impl Feed {
-    pub(super) fn new(client: Client) -> Feed {
-        Feed { client, lines: None, standing: BTreeSet::new() }
-    }
-
-    pub(super) async fn snapshot(&mut self) -> Result<Arc<Snapshot>> {
-        loop {
-            if let Event::Snapshot(snapshot) = serde_json::from_str(&self.line().await?)? {
-                return Ok(snapshot);
-            }
-        }
-    }
-
-    async fn line(&mut self) -> Result<String> {
-        loop {
-            let Some(lines) = &mut self.lines else {
-                // Whoever takes over never raised these, and so would never retract them.
-                if let Some(key) = self.standing.pop_first() {
-                    return Ok(serde_json::to_string(&Event::Retract(Retraction { key, why: Why::Ended }))?);
-                }
-                self.lines = Some(self.client.send(Request::Watch).await?);
-                continue;
-            };
-            let Some(line) = lines.next().await else {
-                self.lines = None;
-                tokio::time::sleep(RECONNECT_AFTER).await;
-                continue;
-            };
-            // Snapshots are large and frequent, so they are passed on unread.
-            if !line.starts_with(r#"{"event":"snapshot""#) {
-                match serde_json::from_str(&line)? {
-                    Event::Alert(alert) => self.standing.insert(alert.key),
-                    Event::Retract(retraction) => self.standing.remove(&retraction.key),
-                    Event::Snapshot(_) => false,
-                };
-            }
-            return Ok(line);
-        }
-    }
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use super::output::{recent_states, say};
 use super::select;
 use crate::control::{Client, Request};
+use crate::text::plain;
 use crate::words;
 
 pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
@@ -13,7 +14,7 @@ pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
     lines.extend(session.acknowledged.then(|| ("acknowledged".to_owned(), "yes".to_owned())));
     say(words::line(&session))?;
     for (label, text) in lines {
-        say(format_args!("  {label:<13}{}", words::plain(&text)))?;
+        say(format_args!("  {label:<13}{}", plain(&text)))?;
     }
     say("Recent states:")?;
     Ok(recent_states(&session)?)

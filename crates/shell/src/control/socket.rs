@@ -9,7 +9,8 @@ use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 
-use crate::folders::{self, Folders};
+use crate::files;
+use crate::folders::Folders;
 
 /// What every Unix accepts as the path of a socket.
 const LONGEST_PATH: usize = 100;
@@ -26,7 +27,7 @@ impl Instance {
         // runtime folder is in memory, and so still works when the disk is full.
         let (file, spare) =
             (own_file(&folders.state(), folders, "lock"), own_file(folders.runtime(), folders, "lock"));
-        let lock = folders::lock_file(&file).or_else(|_| folders::lock_file(&spare));
+        let lock = files::lock_file(&file).or_else(|_| files::lock_file(&spare));
         let lock = lock.with_context(|| format!("cannot make {}", file.display()))?;
         match lock.try_lock() {
             Ok(()) => Ok(Some(Instance { _lock: lock })),
@@ -40,14 +41,14 @@ impl Instance {
     pub(super) fn listen(&self, folders: &Folders) -> Result<Listener> {
         let mut path = usual_path(folders);
         if path.as_os_str().len() > LONGEST_PATH {
-            path = folders::create_temporary()?.join("control.sock");
+            path = files::create_temporary()?.join("control.sock");
         }
         let listener = bind(&path).with_context(|| format!("cannot listen at {}", path.display()))?;
         let signpost = own_file(&folders.state(), folders, "address");
         let address = path.to_string_lossy();
         if fs::read_to_string(&signpost).ok().as_deref() != Some(&address) {
             // Without it, only commands with another environment miss the monitor.
-            folders::write_atomically(&signpost, address.as_bytes()).ok();
+            files::write_atomically(&signpost, address.as_bytes()).ok();
         }
         Ok(listener)
     }
@@ -81,7 +82,7 @@ fn usual_path(folders: &Folders) -> PathBuf {
 fn bind(path: &Path) -> io::Result<Listener> {
     use std::os::unix::fs::PermissionsExt;
     let folder = path.parent().unwrap_or(path);
-    folders::create_private(folder)?;
+    files::create_private(folder)?;
     fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
     // We hold the lock, so a socket that is there is stale.
     let listener = ListenerOptions::new()

@@ -10,14 +10,15 @@ use tracing::warn;
 use super::action::{Action, Switch};
 use super::event::{Event, Events};
 use crate::pipeline::{Monitor, View};
-use crate::{autostart, settings, words};
+use crate::text::plain;
+use crate::{autostart, settings};
 
 /// Tells the user if it could not be done.
 pub async fn perform(action: Action, monitor: Monitor, events: Events) {
     if let Err(error) = attempt(action, &monitor, &events).await {
         // The reason can name a project, so it goes to the screen only.
         warn!(target: "desktop", "an action failed");
-        events.send(Event::Notice(words::plain(&format!("{error:#}"))));
+        events.send(Event::Notice(plain(&format!("{error:#}"))));
     }
 }
 

@@ -3,7 +3,8 @@
 use aggregator::{Session, Snapshot, State};
 use jiff::Timestamp;
 
-use crate::words::{self, cut};
+use crate::text::cut;
+use crate::words;
 
 const PLACE_WIDTH: usize = 24;
 const TITLE_WIDTH: usize = 60;

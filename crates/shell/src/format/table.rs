@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use unicode_width::UnicodeWidthStr;
 
 use super::summary;
+use crate::text::{cut, plain};
 use crate::words;
 
 const HEADINGS: [&str; 6] = ["ID", "AGENT", "STATE", "AGE", "PROJECT", "TITLE"];
@@ -68,7 +69,7 @@ fn short_id(session: &Session, snapshot: &Snapshot) -> String {
     let others = snapshot.sessions.iter().map(|other| other.id.as_str()).filter(|&other| other != id);
     let shared = others.map(|other| id.chars().zip(other.chars()).take_while(|(a, b)| a == b).count());
     let length = SHORT_ID_CHARS.max(shared.max().unwrap_or(0) + 1);
-    words::plain(&id.chars().take(length).collect::<String>())
+    plain(&id.chars().take(length).collect::<String>())
 }
 
 fn align(rows: &[Row], width: usize) -> Vec<String> {
@@ -80,7 +81,7 @@ fn align(rows: &[Row], width: usize) -> Vec<String> {
             if start >= width {
                 break;
             }
-            let text = words::cut(text, width - start);
+            let text = cut(text, width - start);
             line += &format!("{}{style}{text}{style:#}", " ".repeat(start - end));
             (start, end) = (start + column + GAP, start + text.width());
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 
-use crate::words;
+use crate::text::plain;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {
@@ -86,14 +86,14 @@ impl Plan {
     }
 
     fn told(&self, verbs: [&str; 3]) -> String {
-        let caveat = self.caveat.as_ref().map(|caveat| format!(" {}", words::plain(caveat)));
+        let caveat = self.caveat.as_ref().map(|caveat| format!(" {}", plain(caveat)));
         format!("{}.{}", self.goal.told(verbs), caveat.unwrap_or_default())
     }
 }
 
 impl Goal {
     fn told(&self, [go, resume, stay]: [&str; 3]) -> String {
-        words::plain(&match self {
+        plain(&match self {
             Goal::Go(place) => format!("{go} {place}"),
             Goal::Resume(terminal) => format!("{resume} {terminal}"),
             Goal::Stay(why) => format!("{stay} {why}"),
@@ -127,7 +127,7 @@ impl Call {
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.told(["Would go to", "Would resume it in", "Would change nothing:"]))?;
-        self.steps.iter().try_for_each(|step| write!(f, "\n  {}", words::plain(&step.to_string())))
+        self.steps.iter().try_for_each(|step| write!(f, "\n  {}", plain(&step.to_string())))
     }
 }
 

@@ -2,29 +2,15 @@
 
 use std::any::Any;
 use std::cell::LazyCell;
-use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use adapters::Provider;
-use aggregator::Host;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr};
 use tokio::task::JoinHandle;
 use watcher::{Now, Steady};
 
+use super::part::Part;
 use super::wiring::Wiring;
-
-/// Names an actor, and its log.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    Reminders,
-    Aggregator,
-    Parser(Provider),
-    Watcher(Provider),
-    Remote(Host),
-    /// Watches our own files.
-    Settings,
-}
 
 pub(super) trait Stage: Send + 'static {
     type Message: Send + 'static;
@@ -164,19 +150,6 @@ impl Task {
 impl Drop for Task {
     fn drop(&mut self) {
         self.0.abort();
-    }
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Part::Reminders => write!(f, "reminders"),
-            Part::Aggregator => write!(f, "aggregator"),
-            Part::Parser(provider) => write!(f, "parser-{provider}"),
-            Part::Watcher(provider) => write!(f, "watcher-{provider}"),
-            Part::Remote(host) => write!(f, "remote-{host}"),
-            Part::Settings => write!(f, "settings"),
-        }
     }
 }
 

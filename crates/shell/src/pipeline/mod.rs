@@ -8,15 +8,19 @@
 
 mod actor;
 mod clock;
+mod events;
 mod monitor;
+mod part;
 mod rim;
 mod stages;
 mod store;
 mod supervisor;
 mod wiring;
 
-pub use self::actor::{Part, current_part};
-pub use self::monitor::{Event, Events, Monitor, View};
+pub use self::actor::current_part;
+pub use self::events::{Event, Events};
+pub use self::monitor::{Monitor, View};
+pub use self::part::Part;
 pub use self::rim::{Eventually, Rim, ThisMachine};
 pub use self::stages::remote_line::snapshot_in;
 pub use self::wiring::Mode;

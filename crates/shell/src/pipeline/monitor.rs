@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use aggregator::{Board, Key, SCHEMA, Snapshot};
 use anyhow::{Result, bail};
-use notifier::{Alert, Notice, Retraction};
+use notifier::Alert;
 use ractor::{Actor, ActorRef};
-use serde::{Deserialize, Serialize};
-use tokio::sync::{broadcast, oneshot, watch};
+use tokio::sync::{oneshot, watch};
 
+use super::events::Events;
 use super::rim::Rim;
 use super::stages::{Response, ToAggregator, ToReminders};
 use super::supervisor::{Order, Supervisor};
@@ -34,22 +34,6 @@ pub struct View {
     /// The alerts to show, in the order of the queue. Snoozed ones are absent, and all during a pause.
     pub alerts: Arc<[Alert]>,
     pub settings: Arc<Settings>,
-}
-
-/// One line of `watch --json`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event {
-    Snapshot(Arc<Snapshot>),
-    Alert(Alert),
-    Retract(Retraction),
-}
-
-/// One reader's place in the stream. A slow reader skips snapshots and holds nobody up.
-pub struct Events {
-    view: watch::Receiver<View>,
-    notices: broadcast::Receiver<Box<Notice>>,
-    last: Option<Arc<Snapshot>>,
 }
 
 impl Monitor {
@@ -81,7 +65,7 @@ impl Monitor {
 
     /// Begins with the present snapshot.
     pub fn events(&self) -> Events {
-        Events { view: self.view(), notices: self.wiring.notices.subscribe(), last: None }
+        Events::new(&self.wiring)
     }
 
     pub fn folders(&self) -> &Folders {
@@ -140,33 +124,5 @@ async fn call<T>(send: impl Fn(oneshot::Sender<T>)) -> Result<T> {
 impl View {
     pub(super) fn is_ready(&self) -> bool {
         self.snapshot.schema == SCHEMA
-    }
-}
-
-impl Events {
-    /// None if the reader has fallen so far behind that alerts were lost.
-    pub async fn next(&mut self) -> Option<Event> {
-        loop {
-            let snapshot = self.view.borrow_and_update().snapshot.clone();
-            if self.last.as_ref().is_none_or(|last| !Arc::ptr_eq(last, &snapshot)) {
-                self.last = Some(snapshot.clone());
-                return Some(Event::Snapshot(snapshot));
-            }
-            tokio::select! {
-                // A snapshot goes before the notices that follow from it.
-                biased;
-                changed = self.view.changed() => changed.ok()?,
-                notice = self.notices.recv() => return notice.ok().map(|notice| Event::from(*notice)),
-            }
-        }
-    }
-}
-
-impl From<Notice> for Event {
-    fn from(notice: Notice) -> Event {
-        match notice {
-            Notice::Alert(alert) => Event::Alert(alert),
-            Notice::Retract(retraction) => Event::Retract(retraction),
-        }
     }
 }

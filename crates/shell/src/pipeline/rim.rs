@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use watcher::{Area, Inbox, SystemWatches, WatchError, Watches};
 
-use super::actor::Part;
+use super::part::Part;
 
 pub type Eventually<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 

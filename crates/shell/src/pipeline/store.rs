@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use notifier::Ledger;
 use serde::{Deserialize, Serialize};
 
-use crate::folders;
+use crate::files;
 
 /// Raise it, with a tested migration, when an older release could no longer read the file whole.
 const VERSION: u32 = 1;
@@ -55,7 +55,7 @@ impl Store {
         if *ledger == self.stored {
             return Ok(());
         }
-        let _turn = folders::lock_file(&self.file.with_extension("lock"))
+        let _turn = files::lock_file(&self.file.with_extension("lock"))
             .and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot write {}", self.file.display()))?;
         let mut content = ledger.clone();
@@ -66,10 +66,7 @@ impl Store {
             }
             Found::Corrupt => drop(self.put_aside()?),
         }
-        folders::write_atomically(
-            &self.file,
-            &serde_json::to_vec(&Versioned { version: VERSION, content })?,
-        )?;
+        files::write_atomically(&self.file, &serde_json::to_vec(&Versioned { version: VERSION, content })?)?;
         self.stored = ledger.clone();
         Ok(())
     }

@@ -8,7 +8,7 @@ use adapters::Provider;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use watcher::Steady;
 
-use super::actor::Part;
+use super::part::Part;
 use super::stages::{self, ToAggregator, ToReminders};
 use super::wiring::{Topic, Wiring};
 use crate::settings::Settings;

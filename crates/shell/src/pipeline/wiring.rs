@@ -9,9 +9,10 @@ use notifier::{Notice, Queue};
 use tokio::sync::{broadcast, watch};
 use watcher::Now;
 
-use super::actor::{Address, Part, lock};
+use super::actor::{Address, lock};
 use super::clock::Clock;
 use super::monitor::View;
+use super::part::Part;
 use super::rim::Rim;
 use super::stages::{ToAggregator, ToParser, ToReminders, ToRemote, ToWatcher};
 use super::store::Store;

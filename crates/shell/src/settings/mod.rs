@@ -14,7 +14,8 @@ use serde::Deserialize;
 use toml_edit::DocumentMut;
 
 pub use self::command::CommandLine;
-use crate::folders::{self, Folders};
+use crate::files;
+use crate::folders::Folders;
 
 /// Every setting at its default, commented out.
 pub const TEMPLATE: &str = include_str!("template.toml");
@@ -144,14 +145,14 @@ pub fn set_switch(folders: &Folders, table: &str, key: &str, on: bool) -> Result
         }
         None => drop(table.insert(key, toml_edit::value(on))),
     }
-    folders::write_atomically(&file, document.to_string().as_bytes())
+    files::write_atomically(&file, document.to_string().as_bytes())
 }
 
 /// The settings file, written from the template if there is none yet.
 pub fn ensure_file(folders: &Folders) -> Result<PathBuf> {
     let file = folders.settings_file();
     if !file.exists() {
-        folders::write_atomically(&file, TEMPLATE.as_bytes())?;
+        files::write_atomically(&file, TEMPLATE.as_bytes())?;
     }
     Ok(file)
 }

@@ -43,7 +43,7 @@ fn a_switch_keeps_the_comments_around_it() {
     let home = tempfile::tempdir().unwrap();
     let folders = Folders::under(home.path());
     let before = "# Mine.\n[desktop]\n# Too loud.\nsound = false # for now\n";
-    folders::write_atomically(&folders.settings_file(), before.as_bytes()).unwrap();
+    files::write_atomically(&folders.settings_file(), before.as_bytes()).unwrap();
     set_switch(&folders, "desktop", "sound", true).unwrap();
     assert_eq!(fs::read_to_string(folders.settings_file()).unwrap(), before.replace("false", "true"));
     set_switch(&folders, "alerts", "details", false).unwrap();

@@ -7,7 +7,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::events::{WatchError, Watches};
+use crate::watches::{WatchError, Watches};
 
 const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are polled. On Linux, raise \
     fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.";

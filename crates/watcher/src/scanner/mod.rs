@@ -14,8 +14,8 @@ use jiff::Timestamp;
 
 use self::folders::{Cursor, Folders};
 use crate::area::{Area, Interest};
-use crate::events::Watches;
 use crate::time::{Now, elapsed};
+use crate::watches::Watches;
 
 /// A recovery looks at this many quiet folders and cold files, in turn, so that it costs the same
 /// however large the history is.

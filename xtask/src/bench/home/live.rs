@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::process::CommandExt;
-
 use std::time::Instant;
 
 use anyhow::Result;

@@ -14,7 +14,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use tempfile::TempDir;
-use yourturn::folders::{self, Folders};
+use yourturn::files;
+use yourturn::folders::Folders;
 
 pub use self::live::{Cast, Live};
 pub use self::moulds::Moulds;
@@ -31,7 +32,7 @@ pub struct Home {
 impl Home {
     pub fn empty() -> Result<Home> {
         let folder = tempfile::Builder::new().prefix("bench.").tempdir()?;
-        folders::create_private(&folder.path().join("run"))?;
+        files::create_private(&folder.path().join("run"))?;
         Ok(Home { folder, summary: "no history".into() })
     }
 
@@ -65,7 +66,7 @@ impl Home {
     }
 
     pub fn write_settings(&self, settings: &str) -> Result<()> {
-        folders::write_atomically(&Folders::under(self.path()).settings_file(), settings.as_bytes())
+        files::write_atomically(&Folders::under(self.path()).settings_file(), settings.as_bytes())
     }
 
     /// So that the disk is not still catching up during a measurement.

@@ -175,7 +175,7 @@ pub(super) fn json_fields(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     let mut monitor = home.start()?;
     ensure_alerts_work(&mut home, &mut monitor.stream)?;
-    let printed = home.run(&["status", "--json"])? + &fs::read_to_string(&monitor.stream.file)?;
+    let printed = home.run(&["status", "--json"])? + "\n" + &fs::read_to_string(&monitor.stream.file)?;
     let events: Vec<Value> = printed.lines().map_while(|line| serde_json::from_str(line).ok()).collect();
     for (event, place, fields) in [
         ("snapshot", "", "schema providers sessions remotes paused problems"),

@@ -12,7 +12,6 @@ use jiff::Timestamp;
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, UpdateKind};
 
 use super::{COMMAND_DEPTH, Claim, Presence, Processes};
-
 use crate::ids::Pid;
 
 #[derive(Debug, Default)]

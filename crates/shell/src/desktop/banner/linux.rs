@@ -6,7 +6,7 @@ use notify_rust::{CloseReason, Hint, Notification, NotificationHandle, Notificat
 use tokio::task::spawn_blocking;
 
 use super::{Choice, Content};
-use crate::words::escape_markup;
+use crate::text::escape_markup;
 
 pub(super) struct Banner(NotificationHandle);
 

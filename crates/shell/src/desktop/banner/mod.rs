@@ -21,6 +21,7 @@ pub use self::os::check;
 use super::action::Action;
 use super::event::{Event, Events};
 use super::route::PopUp;
+use crate::text::plain;
 use crate::words;
 
 /// How long the system may take to accept a banner before the panel is used instead.
@@ -112,7 +113,7 @@ async fn attend(alert: Alert, mut retracted: oneshot::Receiver<()>, events: Even
 
 impl Content {
     fn of(alert: &Alert) -> Content {
-        let title = alert.title.as_deref().map(words::plain).unwrap_or_default();
+        let title = alert.title.as_deref().map(plain).unwrap_or_default();
         let place = words::place(alert.project.as_deref(), alert.host.as_ref());
         let body = format!("{title}\n{place}").trim().to_owned();
         Content { headline: words::headline(alert), body, kind: Some(alert.kind) }

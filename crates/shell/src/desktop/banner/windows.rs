@@ -11,7 +11,7 @@ use windows::core::{IInspectable, Interface, Ref};
 
 use super::{Choice, Content};
 use crate::APP_ID;
-use crate::words::escape_markup;
+use crate::text::escape_markup;
 
 pub(super) struct Banner {
     notifier: ToastNotifier,

@@ -10,7 +10,7 @@ use cosmic_text::{
 use tiny_skia::{Pixmap, PremultipliedColorU8};
 
 use super::{Rect, Rgb};
-use crate::words;
+use crate::text::plain;
 
 pub struct Fonts {
     system: FontSystem,
@@ -110,8 +110,7 @@ impl Fonts {
 
     fn shape(&mut self, text: &str, width: f32, Style { size, strong, lines, .. }: Style) -> Request {
         let fixed = |length: f32| (length * 64.0) as u32;
-        let request =
-            Request { text: words::plain(text), size: fixed(size), width: fixed(width), strong, lines };
+        let request = Request { text: plain(text), size: fixed(size), width: fixed(width), strong, lines };
         if self.shaped.len() > SHAPED_LIMIT {
             self.shaped.clear();
         }

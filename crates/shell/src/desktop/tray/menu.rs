@@ -9,7 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::desktop::action::{Action, Switch};
 use crate::pipeline::View;
-use crate::words::{self, cut, troubles};
+use crate::text::cut;
+use crate::words::{self, troubles};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Entry {

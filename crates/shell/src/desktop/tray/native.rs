@@ -12,7 +12,7 @@ use super::{Gesture, Model};
 use crate::desktop::event::{Event, Events};
 use crate::desktop::icon::{self, Face};
 use crate::desktop::system;
-use crate::words;
+use crate::text::escape_markup;
 
 const MACOS: bool = cfg!(target_os = "macos");
 
@@ -123,7 +123,7 @@ fn draw(face: &Face) -> Result<Icon> {
 }
 
 fn tooltip(model: &Model) -> String {
-    if system::FREEDESKTOP { words::escape_markup(&model.tooltip) } else { model.tooltip.clone() }
+    if system::FREEDESKTOP { escape_markup(&model.tooltip) } else { model.tooltip.clone() }
 }
 
 /// An item's id is its place.

@@ -15,12 +15,12 @@ mod surface;
 use std::time::Duration;
 
 use anyhow::Result;
+use input::Input;
 use jiff::Timestamp;
+use protocol::{Kind, ToWindow};
 
 use super::action::Action;
 use super::draw::Canvas;
-use input::Input;
-use protocol::{Kind, ToWindow};
 
 /// Serves one window until standard input ends. It must be called on the main thread.
 pub fn run(kind: Kind) -> Result<()> {

@@ -5,7 +5,8 @@ use aggregator::{Board, Host, Responses, SCHEMA, Session, Snapshot, Status};
 use watcher::{Now, Steady};
 
 use super::{ToParser, ToReminders, ToRemote};
-use crate::pipeline::actor::{Part, Stage, lock};
+use crate::pipeline::actor::{Stage, lock};
+use crate::pipeline::part::Part;
 use crate::pipeline::wiring::Wiring;
 
 pub(crate) enum ToAggregator {

@@ -21,7 +21,8 @@ use self::remote::RemoteStage;
 pub(super) use self::remote::ToRemote;
 pub(super) use self::watcher::ToWatcher;
 use self::watcher::WatcherStage;
-use super::actor::{Address, Part, Script, lock};
+use super::actor::{Address, Script, lock};
+use super::part::Part;
 use super::supervisor::Order;
 use super::wiring::Wiring;
 

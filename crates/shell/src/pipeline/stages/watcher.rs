@@ -6,7 +6,8 @@ use ractor::ActorRef;
 use watcher::{Area, Changes, Inbox, Interest, Now, Steady, Watcher};
 
 use super::{ToParser, ToReminders};
-use crate::pipeline::actor::{Address, Part, Stage};
+use crate::pipeline::actor::{Address, Stage};
+use crate::pipeline::part::Part;
 use crate::pipeline::rim::NoWatches;
 use crate::pipeline::supervisor::Order;
 use crate::pipeline::wiring::{Mode, Topic, Wiring};

@@ -16,6 +16,8 @@ use std::time::Duration;
 
 use aggregator::{Session, Snapshot, Thread};
 use jiff::Timestamp;
+use layout::Target;
+use lines::Line;
 use winit::keyboard::NamedKey;
 
 use super::input::{Input, Pointer, is_reflex};
@@ -23,8 +25,6 @@ use super::protocol::ToWindow;
 use super::{Reaction, SLOW_TICK, View};
 use crate::desktop::action::Action;
 use crate::desktop::draw::Canvas;
-use layout::Target;
-use lines::Line;
 
 #[derive(Default)]
 pub struct List {

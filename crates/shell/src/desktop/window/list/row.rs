@@ -4,7 +4,6 @@ use aggregator::{Session, State};
 use jiff::Timestamp;
 
 use super::layout::{self, MARGIN, Target};
-
 use super::{List, usage};
 use crate::desktop::draw::parts::{self, Emphasis, Touch};
 use crate::desktop::draw::{Canvas, Glyph, Rect, Style};

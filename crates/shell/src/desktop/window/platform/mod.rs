@@ -6,6 +6,7 @@
 mod system;
 
 use anyhow::{Context, Result};
+pub use system::PANEL_RADIUS;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Icon, Window, WindowLevel};
@@ -14,8 +15,6 @@ use super::protocol::Kind;
 use super::{list, panel};
 use crate::desktop::draw::Rect;
 use crate::desktop::icon;
-
-pub use system::PANEL_RADIUS;
 
 /// Between the panel and the top of the usable screen, in logical pixels.
 const PANEL_MARGIN: f32 = 16.0;

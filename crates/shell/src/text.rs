@@ -1,0 +1,26 @@
+//! Keeps a session's own text harmless, wherever it is shown.
+
+use std::borrow::Cow;
+
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
+
+/// One line that cannot steer a terminal or reorder the text around it. Markup is left to
+/// [`escape_markup`].
+pub fn plain(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(steers, " ")
+}
+
+/// At most `width` terminal cells of `text`, ending in an ellipsis if some is left out.
+pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width {
+        return text.into();
+    }
+    format!("{}…", text.unicode_truncate(width.saturating_sub(1)).0).into()
+}
+
+/// For where text is read as Pango, HTML or XML.
+pub fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
