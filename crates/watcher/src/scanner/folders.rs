@@ -15,29 +15,19 @@ const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are 
 pub(super) struct Folders {
     watches: Box<dyn Watches>,
     /// Each as it was when it was last listed.
-    known: BTreeMap<PathBuf, Times>,
+    known: BTreeMap<PathBuf, Listing>,
     unwatched: BTreeMap<PathBuf, WatchError>,
     unreadable: BTreeMap<PathBuf, ErrorKind>,
     /// Watched only to see a missing area appear below them.
     awaiting: BTreeSet<PathBuf>,
 }
 
-#[derive(PartialEq)]
-struct Times {
+struct Listing {
     /// It tells a folder from another that has taken its name.
     created: Option<SystemTime>,
     modified: Option<SystemTime>,
+    entries: usize,
 }
-
-impl Times {
-    fn of(metadata: &Metadata) -> Times {
-        Times { created: metadata.created().ok(), modified: metadata.modified().ok() }
-    }
-}
-
-/// A place in the round of all folders.
-#[derive(Default)]
-pub(super) struct Cursor(PathBuf);
 
 impl Folders {
     pub(super) fn new(watches: Box<dyn Watches>) -> Folders {
@@ -59,10 +49,11 @@ impl Folders {
                 gone.push(folder);
                 continue;
             };
-            match self.known.insert(folder.to_owned(), Times::of(&metadata)) {
+            let (created, modified) = (metadata.created().ok(), metadata.modified().ok());
+            match self.known.insert(folder.to_owned(), Listing { created, modified, entries: 0 }) {
                 None => new.push(folder),
                 // A watch stays with the old folder, as when one above it was renamed.
-                Some(before) if before.created != metadata.created().ok() => {
+                Some(before) if before.created != created => {
                     self.watches.unwatch(folder);
                     new.push(folder);
                 }
@@ -80,6 +71,10 @@ impl Folders {
             _ => self.unreadable.remove(folder),
         };
         entries.into_iter().flatten().map_while(Result::ok)
+    }
+
+    pub(super) fn note_size(&mut self, folder: &Path, entries: usize) {
+        self.known.get_mut(folder).into_iter().for_each(|listing| listing.entries = entries);
     }
 
     /// An area below a folder that cannot be entered must not pass for one that does not exist.
@@ -131,20 +126,20 @@ impl Folders {
     }
 
     pub(super) fn is_unchanged(&self, folder: &Path, metadata: &Metadata) -> bool {
-        self.known
-            .get(folder)
-            .is_some_and(|listed| listed.modified.is_some() && *listed == Times::of(metadata))
+        self.known.get(folder).is_some_and(|Listing { created, modified, .. }| {
+            modified.is_some() && (*created, *modified) == (metadata.created().ok(), metadata.modified().ok())
+        })
     }
 
     pub(super) fn len(&self) -> usize {
         self.known.len()
     }
 
-    pub(super) fn next(&self, cursor: &mut Cursor) -> Option<PathBuf> {
-        let mut later = self.known.range::<Path, _>((Excluded(cursor.0.as_path()), Unbounded));
-        let (folder, _) = later.next().or_else(|| self.known.first_key_value())?;
-        cursor.0.clone_from(folder);
-        Some(folder.clone())
+    /// The next in the round of all folders, and how many entries it had.
+    pub(super) fn after(&self, folder: &Path) -> Option<(PathBuf, usize)> {
+        let mut later = self.known.range::<Path, _>((Excluded(folder), Unbounded));
+        let (next, listing) = later.next().or_else(|| self.known.first_key_value())?;
+        Some((next.clone(), listing.entries))
     }
 
     /// The last folder below `top` by name, and those between the two.

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-use self::folders::{Cursor, Folders};
+use self::folders::Folders;
 use crate::area::{Area, Interest};
 use crate::time::{Now, elapsed};
 use crate::watches::Watches;
@@ -20,7 +20,7 @@ use crate::watches::Watches;
 /// A recovery looks at this many quiet folders and cold files, in turn, so that it costs the same
 /// however large the history is.
 const FOLDERS_PER_RECOVERY: usize = 24;
-const SWEPT_PER_RECOVERY: isize = 32;
+const SWEPT_PER_RECOVERY: usize = 32;
 /// How far below a followed folder to look.
 const FOLLOWED_DEPTH: usize = 3;
 
@@ -30,10 +30,10 @@ pub(crate) struct Scanner {
     interest: Interest,
     folders: Folders,
     warm: BTreeMap<PathBuf, Stamp>,
-    check_cursor: Cursor,
-    sweep_cursor: Cursor,
-    /// Below zero after a large folder, which the following recoveries pay off.
-    sweep_budget: isize,
+    last_checked: PathBuf,
+    last_swept: PathBuf,
+    /// A large folder is swept once enough recoveries have saved up for it.
+    saved_for_sweep: usize,
     /// The result of the scan under way.
     changed: BTreeSet<PathBuf>,
 }
@@ -59,9 +59,9 @@ impl Scanner {
             interest: Interest::default(),
             folders: Folders::new(watches),
             warm: BTreeMap::new(),
-            check_cursor: Cursor::default(),
-            sweep_cursor: Cursor::default(),
-            sweep_budget: 0,
+            last_checked: PathBuf::new(),
+            last_swept: PathBuf::new(),
+            saved_for_sweep: 0,
             changed: BTreeSet::new(),
         }
     }
@@ -105,19 +105,11 @@ impl Scanner {
         // Without watches this is the only way to see a new file, and not just a precaution.
         let share = if self.folders.lacks_watches() { usize::MAX } else { FOLDERS_PER_RECOVERY };
         for _ in 0..self.folders.len().min(share) {
-            let Some(folder) = self.folders.next(&mut self.check_cursor) else { break };
+            let Some((folder, _)) = self.folders.after(&self.last_checked) else { break };
             self.check_folder(&folder, now);
+            self.last_checked = folder;
         }
-        // Appending to a cold file leaves its folder as it was, so only a sweep finds that.
-        self.sweep_budget = self.sweep_budget.min(0) + SWEPT_PER_RECOVERY;
-        for _ in 0..self.folders.len() {
-            if self.sweep_budget <= 0 {
-                break;
-            }
-            let Some(folder) = self.folders.next(&mut self.sweep_cursor) else { break };
-            self.folders.retry_watch(&folder);
-            self.sweep_budget -= 1 + self.list(&folder, now);
-        }
+        self.sweep(now);
         mem::take(&mut self.changed)
     }
 
@@ -154,6 +146,22 @@ impl Scanner {
         folders.into_iter().for_each(|folder| self.check_folder(folder, now));
     }
 
+    /// Appending to a cold file leaves its folder as it was, so only this finds it.
+    fn sweep(&mut self, now: Now) {
+        let mut budget = mem::take(&mut self.saved_for_sweep) + SWEPT_PER_RECOVERY;
+        for _ in 0..self.folders.len() {
+            let Some((folder, entries)) = self.folders.after(&self.last_swept) else { break };
+            if entries >= budget {
+                self.saved_for_sweep = budget;
+                break;
+            }
+            budget -= 1 + entries;
+            self.folders.retry_watch(&folder);
+            self.list(&folder, now);
+            self.last_swept = folder;
+        }
+    }
+
     fn check_areas(&mut self, now: Now) {
         let folders: Vec<PathBuf> = self.areas.iter().map(|area| area.folder.clone()).collect();
         folders.iter().for_each(|folder| self.check_folder(folder, now));
@@ -166,7 +174,7 @@ impl Scanner {
     fn check_folder(&mut self, folder: &Path, now: Now) {
         match fs::metadata(folder) {
             Ok(metadata) if self.folders.is_unchanged(folder, &metadata) => {}
-            Ok(_) => drop(self.list(folder, now)),
+            Ok(_) => self.list(folder, now),
             Err(error) => {
                 self.forget_under(folder);
                 if self.areas.iter().any(|area| area.folder == folder) {
@@ -176,16 +184,16 @@ impl Scanner {
         }
     }
 
-    /// Looks at each entry, and goes into folders not seen before. Returns how many entries there were.
-    fn list(&mut self, folder: &Path, now: Now) -> isize {
-        let Some(area) = self.area_of(folder).cloned() else { return 0 };
+    /// Looks at each entry, and goes into folders not seen before.
+    fn list(&mut self, folder: &Path, now: Now) {
+        let Some(area) = self.area_of(folder).cloned() else { return };
         let mut level = Vec::from_iter(self.reach(&area, folder).map(|reach| (folder.to_owned(), reach)));
-        let mut count = 0;
         // A level at a time, since one request for many watches costs little more than one for a single.
         while !level.is_empty() {
             let gone = self.folders.enter(level.iter().map(|(folder, _)| folder.as_path()));
             gone.iter().for_each(|folder| self.forget_under(folder));
             for (folder, reach) in mem::take(&mut level) {
+                let mut count = 0;
                 for entry in self.folders.entries(&folder) {
                     count += 1;
                     let Some(inner) = self.look_at(&entry, &area, now) else { continue };
@@ -193,9 +201,9 @@ impl Scanner {
                     let reach = reach.checked_sub(1).max(followed).filter(|_| !self.folders.contains(&inner));
                     level.extend(reach.map(|reach| (inner, reach)));
                 }
+                self.folders.note_size(&folder, count);
             }
         }
-        count
     }
 
     /// Notes a file that is wanted and warm. Returns a folder's path.
