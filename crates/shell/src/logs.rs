@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use file_rotate::compression::Compression;
 use file_rotate::suffix::AppendCount;
 use file_rotate::{ContentLimit, FileRotate};
+use parking_lot::Mutex;
 use tracing::{Level, Metadata};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::MakeWriter;
@@ -70,7 +70,7 @@ impl<'a> MakeWriter<'a> for Files {
 
 impl Write for Log<'_> {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut open = self.files.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.files.open.lock();
         let [_, file] = files(&self.files.folder, &self.name);
         // The library panics if it cannot make the folder, which the user may have deleted.
         files::create_private(&self.files.folder)?;

@@ -21,7 +21,8 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
     #[cfg(windows)]
     crate::console::close_own();
     let start = async move {
-        let monitor = Monitor::start(Mode::Resident, folders, settings, Arc::new(ThisMachine)).await?;
+        let monitor =
+            Monitor::start(Mode::Resident, folders, settings, Arc::<ThisMachine>::default()).await?;
         let show_list = Arc::new(Notify::new());
         Server { monitor: monitor.clone(), show_list: show_list.clone() }.listen(&instance)?;
         tokio::spawn(hooks::run(monitor.clone()));

@@ -6,6 +6,7 @@ mod area;
 mod inbox;
 mod scanner;
 mod schedule;
+mod system;
 mod time;
 mod watches;
 
@@ -18,8 +19,9 @@ pub use crate::inbox::Inbox;
 use crate::scanner::Scanner;
 pub use crate::schedule::Timing;
 use crate::schedule::{Scan, Schedule};
+pub use crate::system::SystemEvents;
 pub use crate::time::{Now, Steady, elapsed};
-pub use crate::watches::{SystemWatches, WatchError, Watches};
+pub use crate::watches::{WatchError, Watches};
 
 /// The files that were written, made or removed. A file may be named although it is as it was.
 #[derive(Debug, Default)]

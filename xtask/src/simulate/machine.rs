@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use adapters::Pid;
@@ -10,6 +10,7 @@ use adapters::process::{Claim, Presence, Processes};
 use aggregator::Session;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use watcher::{Area, Inbox, WatchError, Watches};
@@ -86,7 +87,7 @@ impl Machine {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("nothing panics with the state in hand")
+        self.state.lock()
     }
 
     /// Sleep looks the same to a program: the wall clock moves and its timers do not.
@@ -255,7 +256,7 @@ impl Processes for Machine {
 
 impl Subscription {
     fn folders(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        self.folders.lock().expect("nothing panics with the folders in hand")
+        self.folders.lock()
     }
 }
 

@@ -1,10 +1,11 @@
 //! The real pipeline on the simulated machine, and a record of all that it shows.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 use yourturn::folders::Folders;
@@ -44,7 +45,7 @@ impl Run {
         let (mut events, timeline, began) = (monitor.events(), self.timeline.clone(), self.began);
         let recorder = tokio::spawn(async move {
             while let Some(event) = events.next().await {
-                timeline.lock().expect("nothing panics while recording").push((began.elapsed(), event));
+                timeline.lock().push((began.elapsed(), event));
             }
         });
         self.monitor = Some((monitor, recorder));
@@ -72,7 +73,7 @@ impl Run {
 
     /// What has been shown since this was last called.
     pub fn take_timeline(&self) -> Timeline {
-        std::mem::take(&mut self.timeline.lock().expect("nothing panics while recording"))
+        std::mem::take(&mut self.timeline.lock())
     }
 }
 

@@ -66,7 +66,8 @@ impl Client {
                     return Lines::after(&request, stream).await;
                 }
                 let settings = Settings::load(&self.folders)?;
-                let start = Monitor::start(self.mode, self.folders.clone(), settings, Arc::new(ThisMachine));
+                let start =
+                    Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
                 self.own.insert(Server { monitor, show_list: Arc::default() })
             }

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::cell::LazyCell;
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr};
 use tokio::task::JoinHandle;
 use watcher::{Now, Steady};
@@ -73,7 +74,7 @@ impl Script {
     ) -> Result<ActorCell, SpawnErr> {
         let slot = self.slot.clone();
         let (actor, _) = Actor::spawn_linked(None, Shell { part, wiring }, self, supervisor).await?;
-        *lock(&slot) = Some(actor.clone());
+        *slot.lock() = Some(actor.clone());
         actor.send_message(None).ok();
         Ok(actor.get_cell())
     }
@@ -123,7 +124,7 @@ impl Actor for Shell {
 
 impl<M: Send + 'static> Address<M> {
     pub(super) fn send(&self, message: M) {
-        if let Some(actor) = &*lock(&self.0) {
+        if let Some(actor) = &*self.0.lock() {
             actor.send_message(Some(Box::new(message))).ok();
         }
     }
@@ -151,9 +152,4 @@ impl Drop for Task {
     fn drop(&mut self) {
         self.0.abort();
     }
-}
-
-/// What is shared is meant to outlive a panic, so poison is ignored.
-pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,10 +1,8 @@
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 use watcher::Steady;
-
-use super::actor::lock;
 
 /// The watchers wake at least twice as often, so a longer silence was sleep. Windows counts sleep
 /// in its monotonic time, and every system counts a stopped process's.
@@ -19,7 +17,7 @@ impl Clock {
     }
 
     pub(super) fn steady(&self) -> Steady {
-        let (read, steady) = &mut *lock(&self.0);
+        let (read, steady) = &mut *self.0.lock();
         let elapsed = read.elapsed();
         (*read, *steady) = (*read + elapsed, *steady + elapsed.min(LONGEST_SILENCE));
         *steady

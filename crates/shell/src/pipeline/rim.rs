@@ -9,7 +9,7 @@ use adapters::process::{Processes, System};
 use aggregator::Session;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
-use watcher::{Area, Inbox, SystemWatches, WatchError, Watches};
+use watcher::{Area, Inbox, SystemEvents, WatchError, Watches};
 
 use super::part::Part;
 
@@ -31,7 +31,10 @@ pub trait Rim: Send + Sync {
     fn before_message(&self, _: &Part) {}
 }
 
-pub struct ThisMachine;
+#[derive(Default)]
+pub struct ThisMachine {
+    events: SystemEvents,
+}
 
 /// Each look for the user takes a thread, so a flood of handoffs must queue.
 static LOOKING: Semaphore = Semaphore::const_new(2);
@@ -42,7 +45,7 @@ impl Rim for ThisMachine {
     }
 
     fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches> {
-        Box::new(SystemWatches::new(areas, inbox))
+        Box::new(self.events.subscribe(areas, inbox))
     }
 
     fn processes(&self) -> Arc<dyn Processes> {

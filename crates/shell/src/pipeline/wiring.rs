@@ -1,15 +1,16 @@
 //! What the actors share: each other's addresses, the outputs, and the state that outlives a crash.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use adapters::{Parser, Places, Provider};
 use aggregator::{Board, Host};
 use notifier::{Notice, Queue};
+use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 use watcher::Now;
 
-use super::actor::{Address, lock};
+use super::actor::Address;
 use super::clock::Clock;
 use super::monitor::View;
 use super::part::Part;
@@ -109,7 +110,7 @@ impl Wiring {
 
     /// Shows a problem to the user, or with None takes it back.
     pub(super) fn set_problem(&self, topic: Topic, problem: Option<String>) {
-        let mut problems = lock(&self.problems);
+        let mut problems = self.problems.lock();
         if problems.get(&topic) == problem.as_ref() {
             return;
         }
@@ -124,13 +125,13 @@ impl Wiring {
     }
 
     pub(super) fn problems(&self) -> Vec<String> {
-        let mut problems: Vec<String> = lock(&self.problems).values().cloned().collect();
+        let mut problems: Vec<String> = self.problems.lock().values().cloned().collect();
         problems.dedup();
         problems
     }
 
     pub(super) fn is_down(&self, part: Part) -> bool {
-        lock(&self.problems).contains_key(&Topic::Down(part))
+        self.problems.lock().contains_key(&Topic::Down(part))
     }
 }
 

@@ -5,7 +5,7 @@ use aggregator::{Board, Host, Responses, SCHEMA, Session, Snapshot, Status};
 use watcher::{Now, Steady};
 
 use super::{ToParser, ToReminders, ToRemote};
-use crate::pipeline::actor::{Stage, lock};
+use crate::pipeline::actor::Stage;
 use crate::pipeline::part::Part;
 use crate::pipeline::wiring::Wiring;
 
@@ -25,14 +25,14 @@ pub(super) struct AggregatorStage(Arc<Wiring>);
 impl AggregatorStage {
     pub(super) fn start(wiring: Arc<Wiring>) -> AggregatorStage {
         wiring.reminders.send(ToReminders::Refresh);
-        lock(&wiring.remotes).values().for_each(|remote| remote.send(ToRemote::Resend));
+        wiring.remotes.lock().values().for_each(|remote| remote.send(ToRemote::Resend));
         let stage = AggregatorStage(wiring);
         stage.refresh();
         stage
     }
 
     fn refresh(&self) {
-        let (settings, mut board) = (self.0.settings(), lock(&self.0.board));
+        let (settings, mut board) = (self.0.settings(), self.0.board.lock());
         let hosts: Vec<Host> = settings.remote.iter().map(|remote| remote.name.clone()).collect();
         board.configure(
             settings.ageing,
@@ -41,7 +41,7 @@ impl AggregatorStage {
         );
         board.set_problems(self.0.problems());
         if self.0.is_down(Part::Reminders) {
-            board.respond(lock(&self.0.queue).0.responses());
+            board.respond(self.0.queue.lock().0.responses());
         }
         for &provider in Provider::ALL {
             if self.0.is_down(Part::Watcher(provider)) || self.0.is_down(Part::Parser(provider)) {
@@ -59,16 +59,16 @@ impl Stage for AggregatorStage {
     fn handle(&mut self, message: ToAggregator, now: Now) {
         let board = &self.0.board;
         match message {
-            ToAggregator::Report(report) => lock(board).report(report, now),
-            ToAggregator::Relay(host, snapshot) => lock(board).relay(&host, snapshot.as_deref(), now),
-            ToAggregator::Respond(responses) => lock(board).respond(responses),
+            ToAggregator::Report(report) => board.lock().report(report, now),
+            ToAggregator::Relay(host, snapshot) => board.lock().relay(&host, snapshot.as_deref(), now),
+            ToAggregator::Respond(responses) => board.lock().respond(responses),
             ToAggregator::Refresh => self.refresh(),
-            ToAggregator::Inspect(inspect) => inspect(&lock(board)),
+            ToAggregator::Inspect(inspect) => inspect(&board.lock()),
         }
     }
 
     fn advance(&mut self, now: Now) -> Option<Steady> {
-        let mut board = lock(&self.0.board);
+        let mut board = self.0.board.lock();
         publish(&self.0, board.snapshot(now)?);
         board.deadline()
     }

@@ -21,7 +21,7 @@ use self::remote::RemoteStage;
 pub(super) use self::remote::ToRemote;
 pub(super) use self::watcher::ToWatcher;
 use self::watcher::WatcherStage;
-use super::actor::{Address, Script, lock};
+use super::actor::{Address, Script};
 use super::part::Part;
 use super::supervisor::Order;
 use super::wiring::Wiring;
@@ -39,7 +39,7 @@ pub(super) fn script(part: Part, crashes: u32, wiring: &Arc<Wiring>, supervisor:
             Script::new(&wiring.watchers[&provider], move || WatcherStage::of_provider(shared, provider))
         }
         Part::Remote(host) => {
-            let address = lock(&wiring.remotes).entry(host.clone()).or_default().clone();
+            let address = wiring.remotes.lock().entry(host.clone()).or_default().clone();
             Script::new(&address.clone(), || RemoteStage::start(shared, host, address))
         }
         Part::Settings => {

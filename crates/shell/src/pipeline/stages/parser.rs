@@ -7,7 +7,7 @@ use adapters::{Parser, Pid, Provider, Report};
 use watcher::{Changes, Interest, Now, Steady};
 
 use super::{ToAggregator, ToWatcher};
-use crate::pipeline::actor::{Stage, Task, lock};
+use crate::pipeline::actor::{Stage, Task};
 use crate::pipeline::wiring::Wiring;
 
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
@@ -40,7 +40,7 @@ impl ParserStage {
     pub(super) fn start(wiring: Arc<Wiring>, provider: Provider, crashes: u32) -> ParserStage {
         // What the parser has seen come and go is worth keeping, unless it is what causes the crashes.
         if crashes != 1 {
-            *lock(&wiring.kept_parsers[&provider]) = None;
+            *wiring.kept_parsers[&provider].lock() = None;
         }
         if crashes > 0 {
             wiring.watchers[&provider].send(ToWatcher::StartOver);
@@ -63,7 +63,7 @@ impl ParserStage {
             self.next_poll = now.steady + self.wiring.settings().watch.poll_gap();
         }
         let wiring = self.wiring.clone();
-        let mut kept = lock(&wiring.kept_parsers[&self.provider]);
+        let mut kept = wiring.kept_parsers[&self.provider].lock();
         let parser = kept.get_or_insert_with(|| {
             let horizon = wiring.settings().ageing.horizon();
             Parser::new(self.provider, &wiring.places(self.provider), horizon, wiring.rim.processes(), now)

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use watcher::{Now, Steady};
 
 use super::ToAggregator;
-use crate::pipeline::actor::{Stage, Task, lock};
+use crate::pipeline::actor::{Stage, Task};
 use crate::pipeline::store::Store;
 use crate::pipeline::wiring::{Mode, Topic, Wiring};
 
@@ -75,7 +75,7 @@ impl Stage for RemindersStage {
     type Message = ToReminders;
 
     fn handle(&mut self, message: ToReminders, now: Now) {
-        let (queue, store) = &mut *lock(&self.wiring.queue);
+        let (queue, store) = &mut *self.wiring.queue.lock();
         match message {
             ToReminders::Snapshot(snapshot) => queue.reconcile(&snapshot, now),
             ToReminders::Snooze(key) => queue.snooze(&key, now),
@@ -112,7 +112,7 @@ impl Stage for RemindersStage {
 
     fn advance(&mut self, now: Now) -> Option<Steady> {
         let wiring = self.wiring.clone();
-        let (queue, store) = &mut *lock(&wiring.queue);
+        let (queue, store) = &mut *wiring.queue.lock();
         for notice in queue.advance(now) {
             match &notice {
                 Notice::Alert(alert) => tracing::info!("alert {:?}: {}", alert.key.as_str(), alert.kind),
