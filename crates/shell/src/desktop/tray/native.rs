@@ -16,8 +16,15 @@ use crate::text::escape_markup;
 
 const MACOS: bool = cfg!(target_os = "macos");
 
-/// The system takes one size and scales it: these halve to the usual sizes of a menu bar and of a panel.
-const ICON_SIZE: u32 = if MACOS { 36 } else { 32 };
+/// The system takes one size, and Xfce does not enlarge it: these are twice the usual sizes of a menu bar,
+/// a panel and a taskbar.
+const ICON_SIZE: u32 = if MACOS {
+    36
+} else if system::FREEDESKTOP {
+    44
+} else {
+    32
+};
 
 /// The icon appears with the first model, so a second start of the program never flashes one.
 #[derive(Default)]
