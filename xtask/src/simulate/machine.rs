@@ -122,7 +122,7 @@ impl Machine {
             return Ok(());
         }
         for subscription in self.subscriptions() {
-            if reported.parent().is_some_and(|folder| subscription.folders().contains(folder)) {
+            if reported.parent().is_some_and(|folder| subscription.folders.lock().contains(folder)) {
                 subscription.inbox.changed(reported.clone());
             }
         }
@@ -254,24 +254,18 @@ impl Processes for Machine {
     }
 }
 
-impl Subscription {
-    fn folders(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        self.folders.lock()
-    }
-}
-
 impl Watches for FakeWatches {
     fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)> {
         let folders = folders.iter().map(|&folder| folder.to_owned());
         if self.0.has(Flaw::HasNoWatchesLeft) {
             return folders.map(|folder| (folder, WatchError::Exhausted)).collect();
         }
-        self.1.folders().extend(folders);
+        self.1.folders.lock().extend(folders);
         Vec::new()
     }
 
     fn unwatch(&mut self, folder: &Path) {
-        self.1.folders().remove(folder);
+        self.1.folders.lock().remove(folder);
     }
 
     fn reports_open_files(&self) -> bool {

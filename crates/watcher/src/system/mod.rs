@@ -46,6 +46,10 @@ impl SystemEvents {
 
     /// Returns the folders for which that failed.
     fn update(&self, source: &mut Source, requests: Vec<PathOp>) -> Vec<(PathBuf, WatchError)> {
+        // Each recovery comes here with nothing new, which must not wake the thread.
+        if requests.is_empty() {
+            return Vec::new();
+        }
         let dispatch = self.dispatch.clone();
         // The default mask would report our own reads.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
