@@ -12,9 +12,9 @@ use std::{env, mem};
 use aggregator::{Snapshot, State};
 use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
-use yourturn::files;
-use yourturn::folders::Folders;
 use yourturn::pipeline::Event;
+use yourturn::storage::files;
+use yourturn::storage::folders::Folders;
 
 use crate::agents::{Action, Agent, RealStage, Stage, Traits};
 use crate::desktop::Desktop;

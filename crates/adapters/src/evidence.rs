@@ -8,13 +8,11 @@ use crate::details::Details;
 use crate::ids::SessionId;
 use crate::jsonl::Tally;
 use crate::owner::Owner;
-use crate::provider::Provider;
 use crate::turn::{Ask, Phase, Turn};
 
-/// All that is known about one provider. It replaces the report before it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Report {
-    pub provider: Provider,
+/// All that some sources know.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
     /// One per file, so a session with copies has several.
     pub evidence: Vec<Evidence>,
     pub tally: Tally,
@@ -57,9 +55,9 @@ pub enum Status {
     AtPrompt { since: Timestamp },
 }
 
-impl Report {
+impl Reading {
     /// Whether it tells of more than turns going on as they were, with other tools and token counts.
-    pub fn is_news_after(&self, earlier: &Report) -> bool {
+    pub fn is_news_after(&self, earlier: &Reading) -> bool {
         let goes_on = |(now, then): (&Evidence, &Evidence)| {
             now == then || now.turn.phase == Phase::Open && now.gist() == then.gist()
         };

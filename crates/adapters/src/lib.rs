@@ -2,24 +2,31 @@
 //!
 //! Invariant: it only reads, and it knows nothing of priorities, alerts or the screen.
 
-pub mod claude;
-pub mod codex;
+mod agent;
 mod details;
 mod evidence;
+mod excerpt;
 mod ids;
 mod jsonl;
 mod owner;
+mod panes;
 mod parser;
 pub mod process;
-mod provider;
+mod providers;
+mod source;
 mod transcript;
 mod turn;
+mod whereabouts;
 
+pub use crate::agent::{Agent, DesktopApp, Root};
 pub use crate::details::{Client, Context, Details, RateLimit, Reason};
-pub use crate::evidence::{Evidence, Report, Role, Status};
+pub use crate::evidence::{Evidence, Reading, Role, Status};
+pub use crate::excerpt::Excerpt;
 pub use crate::ids::{Mark, Pid, SessionId, is_plain_word};
 pub use crate::jsonl::Tally;
 pub use crate::owner::Owner;
-pub use crate::parser::{Parser, Places};
-pub use crate::provider::Provider;
-pub use crate::turn::{Ask, Phase, Turn};
+pub use crate::panes::{NoPanes, Panes, title_names};
+pub use crate::parser::{Parser, Places, Report};
+pub use crate::providers::Provider;
+pub use crate::turn::{Ask, Call, Phase, Turn};
+pub use crate::whereabouts::{Sought, Whereabouts};

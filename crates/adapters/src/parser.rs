@@ -1,48 +1,23 @@
-//! One provider's adapters, one for each root, behind the interface that the rest of the program uses.
+//! One provider's sources, one for each root, behind the interface that the rest of the program uses.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
-use watcher::{Area, Interest, Now, Steady, elapsed};
+use watcher::{Area, Interest, Now, Steady};
 
-use crate::evidence::Report;
-use crate::jsonl::Tally;
+use crate::evidence::Reading;
+use crate::panes::Panes;
 use crate::process::Processes;
-use crate::provider::Provider;
+use crate::providers::Provider;
+use crate::source::{Source, World};
 
-/// What a provider implements, for one root.
-pub(crate) trait Adapter: Send {
-    fn areas(&self) -> Vec<Area>;
-
-    /// Reads those of `changed` that are its own, and asks the system what they leave open.
-    fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World);
-
-    /// Whether nothing that is written to `file` can hand its session over before another file says so.
-    fn can_wait(&self, _file: &Path) -> bool {
-        false
-    }
-
-    /// Checks that the processes it knows of still run.
-    fn check_processes(&mut self, world: &World);
-
-    fn report(&self, report: &mut Report, world: &World);
-
-    fn add_interest(&self, interest: &mut Interest);
-
-    /// When to update again although no file has changed.
-    fn next_look(&self, world: &World) -> Option<Duration>;
-}
-
-/// What an adapter has to go on, besides files.
-pub(crate) struct World {
-    pub(crate) now: Now,
-    /// When this parser began to look.
-    pub(crate) started: Steady,
-    pub(crate) horizon: Duration,
-    pub(crate) processes: Arc<dyn Processes>,
+/// All that is known about one provider. It replaces the report before it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Report {
+    pub provider: Provider,
+    pub reading: Reading,
 }
 
 /// Where a provider's files are.
@@ -55,28 +30,22 @@ pub struct Places {
 
 pub struct Parser {
     provider: Provider,
-    adapters: Vec<Box<dyn Adapter>>,
+    sources: Vec<Box<dyn Source>>,
     world: World,
-}
-
-impl World {
-    pub(crate) fn is_warm(&self, file: &Path) -> bool {
-        modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon)
-    }
 }
 
 impl Places {
     pub fn areas(&self, provider: Provider) -> Vec<Area> {
-        self.adapters(provider).iter().flat_map(|adapter| adapter.areas()).collect()
+        self.sources(provider).iter().flat_map(|source| source.areas()).collect()
     }
 
-    fn adapters(&self, provider: Provider) -> Vec<Box<dyn Adapter>> {
+    fn sources(&self, provider: Provider) -> Vec<Box<dyn Source>> {
         // Desktop apps use the usual root, which comes first.
         let applications = |index| if index == 0 { &self.applications[..] } else { &[] };
         self.roots
             .iter()
             .enumerate()
-            .map(|(index, root)| (provider.adapter)(root, applications(index)))
+            .map(|(index, root)| provider.source(root, applications(index)))
             .collect()
     }
 }
@@ -88,58 +57,40 @@ impl Parser {
         places: &Places,
         horizon: Duration,
         processes: Arc<dyn Processes>,
+        panes: Arc<dyn Panes + Send + Sync>,
         now: Now,
     ) -> Self {
-        let world = World { now, started: now.steady, horizon, processes };
-        Parser { provider, adapters: places.adapters(provider), world }
+        let world = World { now, started: now.steady, horizon, processes, panes };
+        Parser { provider, sources: places.sources(provider), world }
     }
 
     pub fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) -> Report {
         self.world.now = now;
-        let mut report = Report {
-            provider: self.provider,
-            evidence: Vec::new(),
-            tally: Tally::default(),
-            troubles: Vec::new(),
-        };
-        for adapter in &mut self.adapters {
+        let mut reading = Reading::default();
+        for source in &mut self.sources {
             if check_processes {
-                adapter.check_processes(&self.world);
+                source.check_processes(&self.world);
             }
-            adapter.update(changed, &self.world);
-            adapter.report(&mut report, &self.world);
+            source.update(changed, &self.world);
+            source.report(&mut reading, &self.world);
         }
-        report
+        Report { provider: self.provider, reading }
     }
 
     /// Whether these files may be read later, provided that they are read with the next that cannot wait.
     pub fn can_wait(&self, changed: &BTreeSet<PathBuf>) -> bool {
-        changed.iter().all(|file| self.adapters.iter().any(|adapter| adapter.can_wait(file)))
+        changed.iter().all(|file| self.sources.iter().any(|source| source.can_wait(file)))
     }
 
     pub fn interest(&self) -> Interest {
         let mut interest = Interest::default();
-        self.adapters.iter().for_each(|adapter| adapter.add_interest(&mut interest));
+        self.sources.iter().for_each(|source| source.add_interest(&mut interest));
         interest
     }
 
     /// When to update again although no file has changed.
     pub fn deadline(&self) -> Option<Steady> {
-        let wait = self.adapters.iter().filter_map(|adapter| adapter.next_look(&self.world)).min()?;
+        let wait = self.sources.iter().filter_map(|source| source.next_look(&self.world)).min()?;
         Some(self.world.now.steady + wait)
     }
-}
-
-pub(crate) fn modified(file: &Path) -> Option<Timestamp> {
-    file.metadata().and_then(|metadata| metadata.modified()).ok()?.try_into().ok()
-}
-
-pub(crate) fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-/// Whether a version like `2.1.90` or `0.104.0-alpha.1` is `wanted` or later. None if it is no version.
-pub(crate) fn is_at_least(version: Option<&str>, wanted: [u32; 3]) -> Option<bool> {
-    let mut parts = version?.split(['.', '-', '+']).map(|part| part.parse().ok());
-    Some([parts.next()??, parts.next()??, parts.next()??] >= wanted)
 }

@@ -8,10 +8,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::{Steady, elapsed};
 
-use crate::evidence::{Evidence, Report};
+use crate::evidence::{Evidence, Reading};
 use crate::jsonl::{Follower, Format};
 use crate::owner::{Owner, Sighting};
-use crate::parser::World;
+use crate::source::World;
 use crate::turn::{Phase, Turn};
 
 /// How far apart a process's coming or going and its writes may be stamped.
@@ -89,8 +89,8 @@ impl<C: Conversation> Transcripts<C> {
         self.unreadable.retain(|path, _| self.files.contains_key(path));
     }
 
-    /// Adds each file's evidence to `report`, after `join` has added the other sources to it.
-    pub(crate) fn report(&self, report: &mut Report, mut join: impl FnMut(&C, &mut Evidence)) {
+    /// Adds each file's evidence to `reading`, after `join` has added the other sources to it.
+    pub(crate) fn report(&self, reading: &mut Reading, mut join: impl FnMut(&C, &mut Evidence)) {
         for (path, transcript) in &self.files {
             let (summary, owner) = (transcript.summary(), transcript.credible_owner());
             let mut evidence = Evidence { file: Some(path.clone()), owner, ..summary.evidence() };
@@ -101,11 +101,11 @@ impl<C: Conversation> Transcripts<C> {
                 evidence.turn = summary.turn().clone();
             }
             join(summary, &mut evidence);
-            report.evidence.push(evidence);
-            report.tally.add(&transcript.follower.tally);
+            reading.evidence.push(evidence);
+            reading.tally.add(&transcript.follower.tally);
         }
         let unreadable = self.unreadable.first_key_value();
-        report
+        reading
             .troubles
             .extend(unreadable.map(|(path, error)| format!("Cannot read {}: {error}.", path.display())));
     }

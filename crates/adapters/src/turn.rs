@@ -4,6 +4,7 @@
 use jiff::Timestamp;
 
 use crate::details::Reason;
+use crate::excerpt::Excerpt;
 use crate::ids::Mark;
 
 /// More calls than any agent runs at once. It bounds memory if results are never written.
@@ -20,15 +21,20 @@ pub(crate) enum Event {
     Called {
         call: Mark,
         tool: String,
+        excerpt: Option<Excerpt>,
     },
     /// The call cannot go on without the user.
     Asked {
         call: Mark,
         reason: Reason,
+        excerpt: Option<Excerpt>,
     },
     /// The user answered that call, or else all that was asked.
     Replied(Option<Mark>),
     Returned(Mark),
+    /// The text of an answer or an error. It follows the event that tells what that means.
+    #[expect(dead_code)]
+    Said(Excerpt),
     /// The model's last words, unless more follows.
     Answered(Mark),
     Completed(Mark),
@@ -47,9 +53,19 @@ pub struct Turn {
     pub began: Option<Timestamp>,
     /// The time of the last event that was not bookkeeping.
     pub heard: Option<Timestamp>,
-    /// The calls that have not returned, with the tools' names.
-    pub calls: Vec<(Mark, String)>,
+    /// The calls that have not returned.
+    pub calls: Vec<Call>,
     pub asks: Vec<Ask>,
+    /// The last answer or error of this turn.
+    pub said: Option<Excerpt>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    pub mark: Mark,
+    pub tool: String,
+    pub since: Timestamp,
+    pub excerpt: Option<Excerpt>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -71,14 +87,19 @@ pub struct Ask {
     pub mark: Mark,
     pub reason: Reason,
     pub since: Timestamp,
+    pub excerpt: Option<Excerpt>,
 }
 
 impl Turn {
     pub(crate) fn apply(&mut self, event: Event, at: Timestamp) {
+        if let Event::Said(excerpt) = event {
+            self.said = Some(excerpt);
+            return;
+        }
         let Some(phase) = self.phase.after(&event) else { return };
         let was_running = matches!(self.phase, Phase::Open | Phase::Answered(_));
         if event == Event::Prompted || !was_running && matches!(phase, Phase::Open | Phase::Answered(_)) {
-            self.began = Some(at);
+            (self.began, self.said) = (Some(at), None);
         }
         if event == Event::Prompted || phase != Phase::Open {
             self.calls.clear();
@@ -86,17 +107,17 @@ impl Turn {
         }
         (self.phase, self.heard) = (phase, Some(at));
         match event {
-            Event::Called { call, tool } if !self.is_calling(&call) => {
-                push_bounded(&mut self.calls, (call, tool))
+            Event::Called { call, tool, excerpt } if !self.is_calling(&call) => {
+                push_bounded(&mut self.calls, Call { mark: call, tool, since: at, excerpt })
             }
-            Event::Asked { call, reason } => {
-                push_bounded(&mut self.asks, Ask { mark: call, reason, since: at })
+            Event::Asked { call, reason, excerpt } => {
+                push_bounded(&mut self.asks, Ask { mark: call, reason, since: at, excerpt })
             }
             Event::Replied(call) => {
                 self.asks.retain(|ask| call.as_ref().is_some_and(|call| *call != ask.mark))
             }
             Event::Returned(call) => {
-                self.calls.retain(|(mark, _)| *mark != call);
+                self.calls.retain(|open| open.mark != call);
                 self.asks.retain(|ask| ask.mark != call);
             }
             _ => {}
@@ -104,7 +125,7 @@ impl Turn {
     }
 
     pub(crate) fn is_calling(&self, call: &Mark) -> bool {
-        self.calls.iter().any(|(mark, _)| mark == call)
+        self.calls.iter().any(|open| open.mark == *call)
     }
 }
 

@@ -79,7 +79,7 @@ impl Board {
             self.rows(now).into_iter().partition(|row| row.session.hidden.is_none());
         self.hidden = hidden.into_iter().map(|row| Arc::new(row.session)).collect();
         rows.sort_by_key(|row| Reverse((row.session.urgency(), row.session.since)));
-        let troubles = self.locals.values().flatten().flat_map(|local| &local.report.troubles);
+        let troubles = self.locals.values().flatten().flat_map(|local| &local.report.reading.troubles);
         Some(Snapshot {
             schema: SCHEMA,
             providers: Provider::ALL.iter().map(|&provider| (provider, status(provider, &rows))).collect(),

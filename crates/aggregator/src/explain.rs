@@ -41,11 +41,11 @@ impl Health {
         let is_version = |text: &String| {
             text.len() < 32 && text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(' ')
         };
-        let versions = report.evidence.iter().filter_map(|evidence| evidence.details.version.clone());
+        let versions = report.reading.evidence.iter().filter_map(|evidence| evidence.details.version.clone());
         Health {
             provider: report.provider,
             versions: versions.filter(is_version).collect(),
-            tally: report.tally.clone(),
+            tally: report.reading.tally.clone(),
         }
     }
 }

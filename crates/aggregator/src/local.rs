@@ -48,14 +48,14 @@ impl Local {
     }
 
     pub(crate) fn update(&mut self, mut report: Report, now: Now) {
-        keep_newest_copies(&mut report.evidence);
-        self.ages.update(&report.evidence, now);
-        self.memories.retain(|id, _| find(&report.evidence, id).is_some());
+        keep_newest_copies(&mut report.reading.evidence);
+        self.ages.update(&report.reading.evidence, now);
+        self.memories.retain(|id, _| find(&report.reading.evidence, id).is_some());
         self.report = report;
     }
 
     pub(crate) fn evidence(&self, id: &SessionId) -> Option<&Evidence> {
-        find(&self.report.evidence, id)
+        find(&self.report.reading.evidence, id)
     }
 
     pub(crate) fn rows(
@@ -66,9 +66,9 @@ impl Local {
         deadline: &mut Option<Steady>,
     ) -> Vec<Row> {
         let mut timer = self.ages.timer(now, deadline);
-        let mut children = children_by_ancestor(&self.report.evidence);
+        let mut children = children_by_ancestor(&self.report.reading.evidence);
         let mut rows = Vec::new();
-        for own in &self.report.evidence {
+        for own in &self.report.reading.evidence {
             let memory = self.memories.entry(own.id.clone()).or_default();
             if memory.recent.last().is_some_and(|last| last.state == State::NeedsInput) {
                 memory.last_blocked = Some(now.steady);
@@ -191,7 +191,7 @@ fn describe(session: Session, evidence: &Evidence) -> Session {
             .calls
             .first()
             .filter(|_| !has_ended && session.state != State::Idle)
-            .map(|(_, tool)| tool.clone()),
+            .map(|call| call.tool.clone()),
         context: details.context,
         rate_limits: details.rate_limits.clone(),
         turn_seconds: took.filter(|_| has_ended),

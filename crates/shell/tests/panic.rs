@@ -2,7 +2,7 @@
 
 use std::{fs, thread};
 
-use yourturn::logs;
+use yourturn::storage::logs;
 
 #[test]
 fn a_panic_is_logged_with_its_place_and_without_its_message() {

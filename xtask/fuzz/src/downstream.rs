@@ -9,8 +9,8 @@ use clap::ValueEnum;
 use jiff::Timestamp;
 use notifier::{Notice, Queue};
 use watcher::{Now, Steady};
-use yourturn::format::{self, Bar};
-use yourturn::words;
+use yourturn::cli::format::{self, Bar};
+use yourturn::inbox::words;
 
 /// Soon after the tapes were recorded, so that their sessions are not cold.
 const START: Timestamp = Timestamp::constant(1_798_897_200, 0);
@@ -29,8 +29,7 @@ impl Downstream {
         board.configure(Default::default(), Default::default(), hosts);
         board.respond(Default::default());
         for &provider in Provider::ALL {
-            let (evidence, tally, troubles) = Default::default();
-            board.report(Report { provider, evidence, tally, troubles }, now);
+            board.report(Report { provider, reading: Default::default() }, now);
         }
         Downstream {
             board,

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::process::{Claim, Presence, Processes};
-use adapters::{Parser, Pid, Places, Provider};
+use adapters::process::{Claim, Presence, Process, Processes};
+use adapters::{NoPanes, Parser, Pid, Places};
 
 use crate::Downstream;
 
@@ -19,12 +19,12 @@ const STRETCHED: usize = 160 << 10;
 
 /// Each write is a byte that picks one of `files`, a byte that says how to write, and then the text.
 /// The parser sets a record aside if it panics, but the fuzzer's panic hook aborts before that.
-pub fn write_and_parse(provider: Provider, files: &[&str], input: &[u8]) {
+pub fn write_and_parse(provider: &str, files: &[&str], input: &[u8]) {
     let root = tempfile::tempdir().unwrap();
     let places = Places { roots: vec![root.path().into()], applications: vec![root.path().into()] };
     let mut downstream = Downstream::new(&[]);
     let processes = Arc::new(AllAlike(input.len() % 3));
-    let mut parser = Parser::new(provider, &places, Duration::from_hours(1), processes, downstream.now);
+    let mut parser = Parser::new(provider.parse().unwrap(), &places, Duration::from_hours(1), processes, Arc::new(NoPanes), downstream.now);
     for write in input.split(|&byte| byte == SEPARATOR).take(MOST_WRITES) {
         let [file, how, text @ ..] = write else { continue };
         let path = root.path().join(files[usize::from(*file) % files.len()]);
@@ -64,8 +64,12 @@ impl Processes for AllAlike {
         self.presence()
     }
 
-    fn age(&self, _: Pid) -> Option<Duration> {
-        Some(Duration::from_hours(1))
+    fn process(&self, pid: Pid, _: &[&str]) -> Option<Process> {
+        Some(Process { age: Duration::from_hours(1), ..Process::new(pid, "agent") })
+    }
+
+    fn named(&self, _: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
+        Some(vec![Pid(15)])
     }
 
     fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
@@ -76,7 +80,7 @@ impl Processes for AllAlike {
         self.presence()
     }
 
-    fn commands(&self, _: Pid, _: &str, _: &str) -> Option<Vec<Duration>> {
+    fn children(&self, _: Pid) -> Option<Vec<Pid>> {
         Some(Vec::new())
     }
 }

@@ -110,7 +110,7 @@ pub trait Stage {
 impl Agent {
     pub fn new(provider: Provider, project: &str, traits: Traits, now: Timestamp) -> Agent {
         let (id, cwd) = (new_id(now), format!("/home/dev/{project}"));
-        let (id, transcript) = match provider.name {
+        let (id, transcript) = match provider.name() {
             "claude" => claude::name(id, &cwd, &traits),
             _ => codex::name(id, now),
         };
@@ -136,7 +136,7 @@ impl Agent {
         } else if action == Action::Opens {
             bail!("the session is open already");
         }
-        let play = if self.provider.name == "claude" { claude::play } else { codex::play };
+        let play = if self.provider.name() == "claude" { claude::play } else { codex::play };
         if is_opening && action != Action::Opens {
             play(self, stage, Action::Opens, "")?;
         }

@@ -85,7 +85,7 @@ impl Peer {
         let process = Process::spawn(&mut command)?;
 
         let projects: BTreeSet<_> = live.projects().map(str::to_owned).collect();
-        let mut emulator = vt100::Parser::new(LINES, COLUMNS, 0);
+        let mut emulator = vt100::Parser::new(LINES.try_into()?, COLUMNS.try_into()?, 0);
         let decode = move |bytes: &[u8]| {
             emulator.process(bytes);
             Ok(emulator.screen().rows(0, COLUMNS).filter_map(|row| read_row(&row, &projects)).collect())

@@ -137,7 +137,7 @@ impl Desktop {
     }
 
     fn write_settings(&self) -> Result<()> {
-        yourturn::files::create_private(&self.path("run"))?;
+        yourturn::storage::files::create_private(&self.path("run"))?;
         let bus = include_str!("bus.conf").replace("{folder}", &self.folder.path().to_string_lossy());
         // The only service that the bus can start, so that one left out stays out.
         let xfconf = fs::read_to_string("/usr/share/dbus-1/services/org.xfce.Xfconf.service")
@@ -149,7 +149,7 @@ impl Desktop {
             (panel, include_str!("xfce4-panel.xml")),
             ("home/.config/dunst/dunstrc", include_str!("dunstrc")),
         ] {
-            yourturn::files::write_atomically(&self.path(file), text.as_bytes())?;
+            yourturn::storage::files::write_atomically(&self.path(file), text.as_bytes())?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use yourturn::APP_ID;
+use yourturn::system::APP_ID;
 
 use super::{Job, VERSION, contents};
 use crate::process::output;

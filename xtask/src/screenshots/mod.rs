@@ -13,9 +13,9 @@ use aggregator::Session;
 use anyhow::{Result, ensure};
 use notifier::Alert;
 use serde_json::{Value, json};
-use yourturn::files;
-use yourturn::folders::Folders;
 use yourturn::pipeline::Event;
+use yourturn::storage::files;
+use yourturn::storage::folders::Folders;
 
 use crate::desktop::Desktop;
 use crate::process::{Process, wait_until};

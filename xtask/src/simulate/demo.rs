@@ -28,7 +28,7 @@ pub fn play(scenario: &Scenario) -> Result<()> {
         .env_remove("XDG_CONFIG_HOME")
         .env_remove("XDG_STATE_HOME");
     for provider in Provider::ALL {
-        command.env_remove(provider.root_variable);
+        command.env_remove(provider.root().variable);
     }
     // X11 looks for its key in the home.
     let key = env::var_os("XAUTHORITY").or_else(|| Some(env::home_dir()?.join(".Xauthority").into()));

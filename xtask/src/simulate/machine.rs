@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
-use adapters::Pid;
-use adapters::process::{Claim, Presence, Processes};
+use adapters::process::{self, Claim, Presence, Processes};
+use adapters::{NoPanes, Panes, Pid};
 use aggregator::Session;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -56,9 +55,9 @@ pub struct State {
 }
 
 struct Process {
+    entry: process::Process,
     started: Instant,
     held: BTreeSet<PathBuf>,
-    command: Option<(String, Instant)>,
     /// Dropped with the process, which is what its watchers see.
     life: watch::Sender<()>,
 }
@@ -129,6 +128,18 @@ impl Machine {
         Ok(())
     }
 
+    fn listed(&self, is_wanted: impl Fn(&process::Process) -> bool) -> Option<Vec<Pid>> {
+        let pids = self
+            .state()
+            .processes
+            .values()
+            .map(|it| &it.entry)
+            .filter(|it| is_wanted(it))
+            .map(|it| it.pid)
+            .collect();
+        (!self.has(Flaw::HidesProcesses)).then_some(pids)
+    }
+
     fn holder(&self, file: &Path) -> Presence {
         if self.has(Flaw::HidesLockHolders) || self.has(Flaw::HidesProcesses) {
             return Presence::Unknown;
@@ -142,6 +153,19 @@ impl Machine {
     }
 }
 
+impl State {
+    fn start(&mut self, describe: impl FnOnce(&mut process::Process)) -> Pid {
+        self.last_pid += 1;
+        let pid = Pid(self.last_pid);
+        let mut entry = process::Process::new(pid, "agent");
+        describe(&mut entry);
+        let process =
+            Process { entry, started: Instant::now(), held: BTreeSet::new(), life: watch::Sender::new(()) };
+        self.processes.insert(pid, process);
+        pid
+    }
+}
+
 impl Stage for Machine {
     fn home(&self) -> &Path {
         &self.home
@@ -152,17 +176,7 @@ impl Stage for Machine {
     }
 
     fn spawn(&mut self) -> Result<Pid> {
-        let mut state = self.state();
-        state.last_pid += 1;
-        let pid = Pid(state.last_pid);
-        let process = Process {
-            started: Instant::now(),
-            held: BTreeSet::new(),
-            command: None,
-            life: watch::Sender::new(()),
-        };
-        state.processes.insert(pid, process);
-        Ok(pid)
+        Ok(self.state().start(|_| {}))
     }
 
     fn apply(&mut self, effect: Effect) -> Result<()> {
@@ -175,9 +189,12 @@ impl Stage for Machine {
             }
             Effect::Hold(pid, path) => change(pid, &|process| process.held.extend([self.home.join(path)])),
             Effect::Run(pid, thread) => {
-                change(pid, &|process| process.command = Some((thread.clone(), Instant::now())))
+                _ = self.state().start(|command| {
+                    command.parent = Some(*pid);
+                    command.variables = Some([("CODEX_THREAD_ID".to_owned(), thread.clone())].into());
+                })
             }
-            Effect::Halt(pid) => change(pid, &|process| process.command = None),
+            Effect::Halt(pid) => self.state().processes.retain(|_, it| it.entry.parent != Some(*pid)),
             Effect::Kill(pid) => drop(self.state().processes.remove(pid)),
         }
         Ok(())
@@ -198,6 +215,10 @@ impl Rim for Machine {
 
     fn processes(&self) -> Arc<dyn Processes> {
         Arc::new(self.clone())
+    }
+
+    fn panes(&self) -> Arc<dyn Panes + Send + Sync> {
+        Arc::new(NoPanes)
     }
 
     fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
@@ -229,15 +250,25 @@ impl Rim for Machine {
 
 impl Processes for Machine {
     fn check(&self, claim: &Claim) -> Presence {
-        match self.age(claim.pid) {
+        match self.process(claim.pid, &[]) {
             _ if self.has(Flaw::HidesProcesses) => Presence::Unknown,
             Some(_) => Presence::Running(claim.pid),
             None => Presence::Absent,
         }
     }
 
-    fn age(&self, pid: Pid) -> Option<Duration> {
-        Some(self.state().processes.get(&pid)?.started.elapsed())
+    fn process(&self, pid: Pid, _: &[&str]) -> Option<process::Process> {
+        let running = &self.state().processes;
+        running.get(&pid).map(|it| process::Process { age: it.started.elapsed(), ..it.entry.clone() })
+    }
+
+    fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
+        self.listed(|entry| is_wanted(&entry.name))
+    }
+
+    fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
+        self.process(parent, &[])?;
+        self.listed(|entry| entry.parent == Some(parent))
     }
 
     fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
@@ -246,11 +277,6 @@ impl Processes for Machine {
 
     fn writer(&self, file: &Path, _: &str) -> Presence {
         self.holder(file)
-    }
-
-    fn commands(&self, parent: Pid, _: &str, thread: &str) -> Option<Vec<Duration>> {
-        let command = self.state().processes.get(&parent)?.command.clone();
-        Some(Vec::from_iter(command.filter(|(its, _)| its == thread).map(|(_, started)| started.elapsed())))
     }
 }
 

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
-use yourturn::folders::Folders;
 use yourturn::pipeline::{Event, Mode, Monitor};
-use yourturn::settings::Settings;
+use yourturn::storage::folders::Folders;
+use yourturn::storage::settings::Settings;
 
 use super::machine::Machine;
 use crate::agents::Stage;

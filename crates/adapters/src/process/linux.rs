@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -11,12 +10,15 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use procfs::process::{Process, Stat};
+use procfs::process::Stat;
 use procfs::{Lock, LockType, ProcError, ProcResult};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{COMMAND_DEPTH, Claim, Presence, Processes};
+use super::{Claim, Presence, Process, Processes, chosen, plain_name};
 use crate::ids::Pid;
+
+/// With its line break.
+const LONGEST_NAME: usize = 16;
 
 static DOMAIN: LazyLock<String> = LazyLock::new(|| {
     let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
@@ -36,17 +38,53 @@ impl Processes for System {
             Some(ticks) => ticks == stat.starttime,
             None => !claim.predates(Timestamp::now() - age(stat)),
         };
-        match process(claim.pid).and_then(|process| process.stat()) {
-            Ok(stat) if !matches!(stat.state, 'Z' | 'X') && is_the_claimant(&stat) => {
-                Presence::Running(claim.pid)
-            }
+        match entry(claim.pid).and_then(|entry| entry.stat()) {
+            Ok(stat) if is_running(&stat) && is_the_claimant(&stat) => Presence::Running(claim.pid),
             Ok(_) | Err(ProcError::NotFound(_)) => Presence::Absent,
             Err(_) => Presence::Unknown,
         }
     }
 
-    fn age(&self, pid: Pid) -> Option<Duration> {
-        process(pid).and_then(|process| process.stat()).as_ref().map(age).ok()
+    fn process(&self, pid: Pid, variables: &[&str]) -> Option<Process> {
+        let entry = entry(pid).ok()?;
+        let stat = entry.stat().ok().filter(is_running)?;
+        let other = |pid: i32| pid.try_into().ok().filter(|&pid| pid > 0).map(Pid);
+        let environment = match variables {
+            [] => Ok(Vec::new()),
+            _ => fs::read(format!("/proc/{pid}/environ")),
+        };
+        let arguments = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        Some(Process {
+            pid,
+            parent: other(stat.ppid),
+            leader: other(stat.session),
+            name: plain_name(&stat.comm),
+            program: entry.exe().map_or_else(|_| stat.comm.clone(), |path| path.display().to_string()),
+            arguments: words(&arguments).map(|word| String::from_utf8_lossy(word).into_owned()).collect(),
+            cwd: entry.cwd().ok(),
+            age: age(&stat),
+            variables: environment.ok().map(|entries| chosen(words(&entries), variables)),
+        })
+    }
+
+    fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
+        let entries = fs::read_dir("/proc").ok()?.flatten();
+        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid);
+        let is_named = |pid: &Pid| {
+            let mut name = [0; LONGEST_NAME];
+            let length = File::open(format!("/proc/{pid}/comm")).and_then(|mut file| file.read(&mut name));
+            length.is_ok_and(|length| {
+                is_wanted(&plain_name(String::from_utf8_lossy(&name[..length]).trim_end()))
+            })
+        };
+        Some(pids.filter(is_named).collect())
+    }
+
+    /// Some kernels are built without these lists.
+    fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
+        let tasks = entry(parent).and_then(|entry| entry.tasks()).ok()?;
+        let lists: Vec<Vec<u32>> = tasks.flatten().filter_map(|task| task.children().ok()).collect();
+        (!lists.is_empty()).then(|| lists.into_iter().flatten().map(Pid).collect())
     }
 
     fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
@@ -68,42 +106,23 @@ impl Processes for System {
         };
         writers.get(&file).map_or(Presence::Absent, |&pid| Presence::Running(pid))
     }
-
-    fn commands(&self, parent: Pid, variable: &str, value: &str) -> Option<Vec<Duration>> {
-        let (mut ages, mut level) = (Vec::new(), children(parent)?);
-        for _ in 0..COMMAND_DEPTH {
-            for pid in std::mem::take(&mut level) {
-                let Ok(child) = process(pid) else { continue };
-                let is_command = match child.environ() {
-                    Ok(environment) => environment.get(OsStr::new(variable)).is_some_and(|set| set == value),
-                    // As under sudo. It may be the command, and a doubt must not raise an alert.
-                    Err(error) => matches!(error, ProcError::PermissionDenied(_)),
-                };
-                if is_command {
-                    ages.extend(child.stat().as_ref().map(age));
-                } else {
-                    level.extend(children(pid).unwrap_or_default());
-                }
-            }
-        }
-        Some(ages)
-    }
 }
 
-fn process(pid: Pid) -> ProcResult<Process> {
-    Process::new(pid.0.try_into().unwrap_or(i32::MAX))
+fn entry(pid: Pid) -> ProcResult<procfs::process::Process> {
+    procfs::process::Process::new(pid.0.try_into().unwrap_or(i32::MAX))
+}
+
+fn is_running(stat: &Stat) -> bool {
+    !matches!(stat.state, 'Z' | 'X')
+}
+
+fn words(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+    list.split(|&byte| byte == 0).filter(|word| !word.is_empty())
 }
 
 fn age(stat: &Stat) -> Duration {
     let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
     uptime.saturating_sub(Duration::from_millis(stat.starttime * 1000 / procfs::ticks_per_second()))
-}
-
-/// None if the process is gone, or the kernel does not list children.
-fn children(parent: Pid) -> Option<Vec<Pid>> {
-    let tasks = process(parent).and_then(|process| process.tasks()).ok()?;
-    let lists: Vec<Vec<u32>> = tasks.flatten().filter_map(|task| task.children().ok()).collect();
-    (!lists.is_empty()).then(|| lists.into_iter().flatten().map(Pid).collect())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -131,15 +150,8 @@ fn holder_in(table: &[Lock], file: FileId) -> Option<Presence> {
 
 /// Each file that a process of this name has open for writing, with the first such process.
 fn writers(program: &str) -> Option<BTreeMap<FileId, Pid>> {
-    let entries = fs::read_dir("/proc").ok()?.flatten();
-    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid);
-    let is_named = |pid: &Pid| {
-        let mut start = vec![0; program.len()];
-        File::open(format!("/proc/{pid}/comm")).and_then(|mut name| name.read_exact(&mut start)).is_ok()
-            && start == program.as_bytes()
-    };
     let mut writers = BTreeMap::new();
-    for pid in pids.filter(is_named) {
+    for pid in System.named(&|name| name.starts_with(program))? {
         written_by(pid).for_each(|file| _ = writers.entry(file).or_insert(pid));
     }
     Some(writers)

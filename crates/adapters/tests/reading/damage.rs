@@ -17,7 +17,7 @@ fn completed(mark: &str) -> Phase {
 /// Checks that `ending` completes an open turn, for a monitor that runs and for one that starts later.
 /// Returns how many records were damaged and how many unknown.
 fn check(dialect: &Dialect, name: &str, ending: &[u8]) -> (u64, u64) {
-    let (mut home, name) = (Home::new(dialect.provider), format!("{name} for {}", dialect.provider));
+    let (mut home, name) = (Home::new(dialect.provider()), format!("{name} for {}", dialect.provider()));
     assert_eq!(only(home.append(dialect.transcript, &dialect.opening())).turn.phase, Phase::Open);
     let report = home.append(dialect.transcript, ending);
     let counts = (report.tally.damaged, report.tally.unknown.values().sum());
@@ -59,7 +59,7 @@ fn the_completion_after_damage_is_read() {
         ];
         for (name, damage, counts) in cases {
             let ending = [damage.clone(), line(dialect.completion, "end", "Done.")].concat();
-            assert_eq!(check(dialect, name, &ending), *counts, "{name} for {}", dialect.provider);
+            assert_eq!(check(dialect, name, &ending), *counts, "{name} for {}", dialect.provider());
         }
     }
 }
@@ -86,7 +86,7 @@ fn an_odd_completion_is_read() {
             ("a number out of range", with_field("1e999".into())),
         ];
         for (name, ending) in cases {
-            assert_eq!(check(dialect, name, ending), (0, 0), "{name} for {}", dialect.provider);
+            assert_eq!(check(dialect, name, ending), (0, 0), "{name} for {}", dialect.provider());
         }
     }
 }
@@ -96,7 +96,7 @@ fn a_torn_last_line_counts_once_it_is_finished() {
     for dialect in BOTH {
         let completion = line(dialect.completion, "end", "Voilà");
         for cut in 1..completion.len() - 1 {
-            let mut home = Home::new(dialect.provider);
+            let mut home = Home::new(dialect.provider());
             let torn = home.append(dialect.transcript, &[&dialect.opening(), &completion[..cut]].concat());
             assert_eq!(only(torn).turn.phase, Phase::Open, "cut at {cut}");
             let finished = home.append(dialect.transcript, &completion[cut..]);
@@ -108,7 +108,7 @@ fn a_torn_last_line_counts_once_it_is_finished() {
 #[test]
 fn a_file_that_is_cut_short_or_replaced_is_read_again() {
     for dialect in BOTH {
-        let (mut home, file) = (Home::new(dialect.provider), dialect.transcript);
+        let (mut home, file) = (Home::new(dialect.provider()), dialect.transcript);
         let turn = |mark, text| [dialect.opening(), line(dialect.completion, mark, text)].concat();
         let cases = [
             ("written", turn("one", "Done."), completed("one")),
@@ -119,7 +119,7 @@ fn a_file_that_is_cut_short_or_replaced_is_read_again() {
             ("filled again", turn("four", "Done."), completed("four")),
         ];
         for (name, bytes, phase) in cases {
-            assert_eq!(only(home.write(file, &bytes)).turn.phase, phase, "{name} for {}", dialect.provider);
+            assert_eq!(only(home.write(file, &bytes)).turn.phase, phase, "{name} for {}", dialect.provider());
         }
         home.append_unseen("draft", &turn("five", "Done."));
         fs::rename(home.path("draft"), home.path(file)).unwrap();
@@ -130,7 +130,7 @@ fn a_file_that_is_cut_short_or_replaced_is_read_again() {
 #[test]
 fn a_renamed_file_is_the_same_session_and_a_deleted_one_is_gone() {
     for dialect in BOTH {
-        let (mut home, old) = (Home::new(dialect.provider), dialect.transcript);
+        let (mut home, old) = (Home::new(dialect.provider()), dialect.transcript);
         let new = &old.replace("shop/", "worktree/").replace("/02/", "/03/");
         let before =
             only(home.append(old, &[dialect.opening(), line(dialect.completion, "end", "")].concat()));
@@ -146,7 +146,7 @@ fn a_renamed_file_is_the_same_session_and_a_deleted_one_is_gone() {
 #[test]
 fn a_file_that_could_not_be_read_is_reported_and_tried_again() {
     for dialect in BOTH {
-        let (mut home, file) = (Home::new(dialect.provider), dialect.transcript);
+        let (mut home, file) = (Home::new(dialect.provider()), dialect.transcript);
         home.append(file, &dialect.opening());
         home.append_unseen(file, &line(dialect.completion, "end", ""));
         // A link to itself cannot be read even by root.

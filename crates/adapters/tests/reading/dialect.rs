@@ -5,7 +5,7 @@ use yourturn_adapters::Provider;
 pub const SESSION: &str = "01a00000-0000-7000-8000-000000000000";
 
 pub struct Dialect {
-    pub provider: Provider,
+    pub name: &'static str,
     /// Relative to the root.
     pub transcript: &'static str,
     pub head: &'static str,
@@ -26,7 +26,7 @@ pub struct Dialect {
 pub const BOTH: [&Dialect; 2] = [&CLAUDE, &CODEX];
 
 pub const CLAUDE: Dialect = Dialect {
-    provider: yourturn_adapters::claude::PROVIDER,
+    name: "claude",
     transcript: "projects/shop/01a00000-0000-7000-8000-000000000000.jsonl",
     head: r#"{"type":"permission-mode"}"#,
     prompt: r#"{"type":"user","message":{"content":"TEXT"},"cwd":"/shop","uuid":"MARK"}"#,
@@ -41,7 +41,7 @@ pub const CLAUDE: Dialect = Dialect {
 };
 
 pub const CODEX: Dialect = Dialect {
-    provider: yourturn_adapters::codex::PROVIDER,
+    name: "codex",
     transcript: "sessions/2027/01/02/rollout-01a00000-0000-7000-8000-000000000000.jsonl",
     head: r#"{"type":"session_meta","payload":{"cwd":"/shop","cli_version":"0.177.4"}}"#,
     prompt: concat!(
@@ -60,6 +60,10 @@ pub const CODEX: Dialect = Dialect {
 };
 
 impl Dialect {
+    pub fn provider(&self) -> Provider {
+        self.name.parse().unwrap()
+    }
+
     /// A transcript that ends in the middle of its first turn.
     pub fn opening(&self) -> Vec<u8> {
         [line(self.head, "", ""), line(self.prompt, "first", "Fix the login")].concat()

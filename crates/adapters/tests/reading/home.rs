@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use tempfile::TempDir;
 use watcher::{Now, Steady};
 use yourturn_adapters::process::System;
-use yourturn_adapters::{Evidence, Parser, Places, Provider, Report};
+use yourturn_adapters::{Evidence, NoPanes, Parser, Places, Provider, Reading};
 
 /// The time of the clock and of every write, which records without a stamp take.
 const NOW: Now = Now { wall: Timestamp::constant(1_798_880_400, 0), steady: Steady::START };
@@ -39,36 +39,43 @@ impl Home {
         file.set_modified(NOW.wall.try_into().unwrap()).unwrap();
     }
 
-    pub fn append(&mut self, file: &str, bytes: &[u8]) -> Report {
+    pub fn append(&mut self, file: &str, bytes: &[u8]) -> Reading {
         self.append_unseen(file, bytes);
         self.read(&[file])
     }
 
     /// Rewrites the file in place.
-    pub fn write(&mut self, file: &str, bytes: &[u8]) -> Report {
+    pub fn write(&mut self, file: &str, bytes: &[u8]) -> Reading {
         self.append_unseen(file, b"");
         File::create(self.path(file)).unwrap();
         self.append(file, bytes)
     }
 
-    pub fn read(&mut self, files: &[&str]) -> Report {
+    pub fn read(&mut self, files: &[&str]) -> Reading {
         let changed = files.iter().map(|file| self.path(file)).collect();
-        self.parser.update(&changed, true, NOW)
+        self.parser.update(&changed, true, NOW).reading
     }
 
     /// What a monitor that starts now makes of the file.
-    pub fn read_afresh(&self, file: &str) -> Report {
-        parser(self.provider, self.root.path()).update(&[self.path(file)].into(), true, NOW)
+    pub fn read_afresh(&self, file: &str) -> Reading {
+        parser(self.provider, self.root.path()).update(&[self.path(file)].into(), true, NOW).reading
     }
 }
 
 #[track_caller]
-pub fn only(report: Report) -> Evidence {
+pub fn only(report: Reading) -> Evidence {
     let [evidence] = report.evidence.try_into().expect("there is one session");
     evidence
 }
 
 fn parser(provider: Provider, root: &Path) -> Parser {
     let places = Places { roots: vec![root.into()], applications: vec![root.into()] };
-    Parser::new(provider, &places, Duration::from_hours(24 * 365), Arc::<System>::default(), NOW)
+    Parser::new(
+        provider,
+        &places,
+        Duration::from_hours(24 * 365),
+        Arc::<System>::default(),
+        Arc::new(NoPanes),
+        NOW,
+    )
 }

@@ -13,19 +13,19 @@ const MOST_BYTES: isize = 1 << 20;
 #[test]
 fn a_completion_inside_30_mb_is_read_in_under_1_mb() {
     for dialect in BOTH {
-        let mut home = Home::new(dialect.provider);
+        let mut home = Home::new(dialect.provider());
         home.append(dialect.transcript, &dialect.opening());
         home.append_unseen(dialect.transcript, &line(dialect.completion, "end", vec![b'x'; 30 << 20]));
         let (report, peak) = measure(|| home.read(&[dialect.transcript]));
         assert_eq!(only(report).turn.phase, Phase::Completed(Mark::new("end")));
-        assert!(peak < MOST_BYTES, "{} took {peak} bytes", dialect.provider);
+        assert!(peak < MOST_BYTES, "{} took {peak} bytes", dialect.provider());
     }
 }
 
 #[test]
 fn calls_that_never_return_and_records_of_ever_new_types_are_not_hoarded() {
     for dialect in BOTH {
-        let mut home = Home::new(dialect.provider);
+        let mut home = Home::new(dialect.provider());
         let asking = r#"{\"cmd\":\"make\",\"sandbox_permissions\":\"require_escalated\"}"#;
         let records = |number: usize| {
             let kind = "a".repeat(number % 60) + &"b".repeat(number / 60 % 60);
@@ -41,7 +41,7 @@ fn calls_that_never_return_and_records_of_ever_new_types_are_not_hoarded() {
         };
         grow(0..100);
         let kept = grow(100..2000);
-        assert!(kept < 16 << 10, "{} kept {kept} more bytes", dialect.provider);
+        assert!(kept < 16 << 10, "{} kept {kept} more bytes", dialect.provider());
     }
 }
 

@@ -69,7 +69,7 @@ fn a_zombie_has_ended() {
     let shell = Shell::start("echo");
     let pid = rustix::process::Pid::from_child(&shell.0);
     waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT).unwrap();
-    assert!(System.age(shell.pid()).is_some(), "it is still in the table");
+    assert!(fs::exists(format!("/proc/{}", shell.pid())).unwrap(), "it is still in the table");
     assert_eq!(System.check(&shell.claim()), Presence::Absent);
 }
 
@@ -101,9 +101,9 @@ fn a_writer_is_found_by_its_name_and_a_reader_is_none() {
 #[test]
 fn a_command_is_found_below_its_wrapper_and_counted_once() {
     let agent = Shell::start(r#"sh -c 'THREAD=a sh -c "(echo; read line); :"; :'; :"#);
-    let count = |thread| System.commands(agent.pid(), "THREAD", thread).map(|ages| ages.len());
+    let count = |thread| System.commands(agent.pid(), "THREAD", thread).map(|commands| commands.len());
     let lists_children = fs::exists("/proc/thread-self/children").unwrap();
     assert_eq!(count("a"), lists_children.then_some(1));
     assert_eq!(count("b"), lists_children.then_some(0));
-    assert_eq!(System.commands(Pid(u32::MAX), "THREAD", "a"), None);
+    assert_eq!(System.commands(Pid(u32::MAX), "THREAD", "a").map(|commands| commands.len()), None);
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use fastrand::Rng;
 use serde_json::Value;
-use yourturn_adapters::{Evidence, Provider, Report};
+use yourturn_adapters::{Evidence, Provider, Reading};
 
 use crate::dialect::{BOTH, Dialect, line};
 use crate::home::{Home, only};
@@ -41,7 +41,7 @@ fn any_chunking_gives_the_same_state() {
 fn reading_from_the_end_equals_reading_from_the_start() {
     for (seed, Sample { name, provider, file, bytes }) in (0..).zip(samples()) {
         let (mut home, mut random) = (Home::new(provider), Rng::with_seed(seed));
-        let dialect = BOTH.into_iter().find(|dialect| dialect.provider == provider).unwrap();
+        let dialect = BOTH.into_iter().find(|dialect| dialect.provider() == provider).unwrap();
         for (number, record) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
             // Padding makes the file long, and moves the place where the reading of its end begins.
             let longest = if random.u8(..8) == 0 { 60_000 } else { 4_000 };
@@ -53,7 +53,7 @@ fn reading_from_the_end_equals_reading_from_the_start() {
 }
 
 /// Usage figures are left out: they come from the latest turns that are read, and decide nothing.
-fn state(report: Report) -> Evidence {
+fn state(report: Reading) -> Evidence {
     let mut evidence = Evidence { file: None, ..only(report) };
     let details = &mut evidence.details;
     (details.root, details.context, details.rate_limits) = Default::default();
@@ -79,8 +79,8 @@ fn made_up(dialect: &Dialect, seed: u64) -> Sample {
             bytes.extend(line(record, &mark, r#"é\"\ud83d😀 "#.repeat(length)));
         }
     }
-    let name = format!("{} with seed {seed}", dialect.provider);
-    Sample { name, provider: dialect.provider, file: dialect.transcript.into(), bytes }
+    let name = format!("{} with seed {seed}", dialect.provider());
+    Sample { name, provider: dialect.provider(), file: dialect.transcript.into(), bytes }
 }
 
 /// Each transcript on the tapes, as it was at the end.

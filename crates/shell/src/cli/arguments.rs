@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::format::Bar;
+use crate::cli::format::Bar;
 
 /// Tells you which Claude Code or Codex session needs you, once, and takes you there.
 ///
@@ -97,7 +97,7 @@ pub(super) enum Command {
     /// A window of the monitor, which runs each in a process of its own
     #[cfg(feature = "desktop")]
     #[command(hide = true)]
-    Window { kind: crate::desktop::window::protocol::Kind },
+    Window { kind: crate::surfaces::desktop::window::protocol::Kind },
 }
 
 #[derive(Args, Clone, Copy)]

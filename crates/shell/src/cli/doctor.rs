@@ -7,10 +7,10 @@ use anstyle::AnsiColor;
 use anyhow::{Result, ensure};
 
 use super::output::{recent_states, say};
-use crate::control::{Client, Request};
-use crate::folders::Folders;
-use crate::settings::Settings;
-use crate::text::plain;
+use crate::app::control::{Client, Request};
+use crate::inbox::text::plain;
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 struct Check {
     subject: String,
@@ -85,7 +85,7 @@ fn set_up(folders: &Folders, settings: &Result<Settings>, is_running: bool) -> V
         }
     }
     #[cfg(feature = "desktop")]
-    checks.extend(crate::desktop::checks().into_iter().map(|(subject, finding)| match finding {
+    checks.extend(crate::surfaces::desktop::checks().into_iter().map(|(subject, finding)| match finding {
         Ok(finding) => check(subject, Grade::Ok, finding),
         Err(finding) => check(subject, Grade::Note, finding),
     }));

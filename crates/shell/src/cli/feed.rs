@@ -6,7 +6,7 @@ use aggregator::{Key, Snapshot};
 use anyhow::Result;
 use notifier::{Retraction, Why};
 
-use crate::control::{Client, Lines, Request};
+use crate::app::control::{Client, Lines, Request};
 use crate::pipeline::Event;
 
 /// Gives a monitor that is being restarted the time to come back.

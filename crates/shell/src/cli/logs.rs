@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::output::{self, say};
-use crate::logs;
-use crate::text::plain;
+use crate::inbox::text::plain;
+use crate::storage::logs;
 
 const FOLLOW_GAP: Duration = Duration::from_millis(250);
 

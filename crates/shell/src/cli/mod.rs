@@ -3,6 +3,7 @@
 mod arguments;
 mod doctor;
 mod feed;
+pub mod format;
 mod logs;
 mod output;
 mod respond;
@@ -20,11 +21,11 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command};
-use crate::control::{Client, Instance};
-use crate::folders::Folders;
+use crate::app::control::{Client, Instance};
+use crate::app::resident;
+use crate::app::runtime::block_on;
 use crate::pipeline::Mode;
-use crate::resident;
-use crate::runtime::block_on;
+use crate::storage::folders::Folders;
 
 /// As the `timeout` command has it.
 const TIMED_OUT: u8 = 124;
@@ -72,6 +73,6 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Autostart { switch } => setup::autostart(switch),
         Command::Completions { shell } => setup::completions(shell),
         #[cfg(feature = "desktop")]
-        Command::Window { kind } => crate::desktop::window::run(kind),
+        Command::Window { kind } => crate::surfaces::desktop::window::run(kind),
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use aggregator::{Session, Snapshot};
 use jiff::Timestamp;
 
-use crate::format;
+use crate::cli::format;
 
 /// Prints text for a person, without its colours where they are not wanted.
 pub(super) fn say(text: impl std::fmt::Display) -> io::Result<()> {

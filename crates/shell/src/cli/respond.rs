@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 
 use super::output::say;
 use super::select;
-use crate::control::{Client, Request};
-use crate::settings::Settings;
-use crate::{open, words};
+use crate::app::control::{Client, Request};
+use crate::inbox::words;
+use crate::open;
+use crate::storage::settings::Settings;
 
 pub(super) async fn open(mut client: Client, name: Option<&str>, dry_run: bool) -> Result<()> {
     let snapshot = client.snapshot(name.is_some()).await?;

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use aggregator::{Session, Snapshot};
 use anyhow::{Result, bail};
 
-use crate::text::plain;
-use crate::words;
+use crate::inbox::text::plain;
+use crate::inbox::words;
 
 /// The session that the user means by `name`: an id, or else a project, or else the start of an id.
 pub(super) fn session(snapshot: &Snapshot, name: &str) -> Result<Arc<Session>> {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::arguments::Switch;
 use super::output::{emit, say};
-use crate::folders::Folders;
-use crate::settings::{self, Settings};
+use crate::storage::folders::Folders;
+use crate::storage::settings::{self, Settings};
 
 pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
     let file = settings::ensure_file(folders)?;
@@ -26,8 +26,8 @@ pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
 }
 
 pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {
-    switch.map_or(Ok(()), |switch| crate::autostart::set(switch == Switch::On))?;
-    let starts = if crate::autostart::is_on()? { "starts" } else { "does not start" };
+    switch.map_or(Ok(()), |switch| crate::app::autostart::set(switch == Switch::On))?;
+    let starts = if crate::app::autostart::is_on()? { "starts" } else { "does not start" };
     Ok(say(format_args!("yourturn {starts} at login."))?)
 }
 

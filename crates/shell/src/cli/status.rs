@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::arguments::Style;
 use super::output::{self, emit, say};
-use crate::control::{Client, Request};
-use crate::settings::Settings;
+use crate::app::control::{Client, Request};
+use crate::storage::settings::Settings;
 
 /// How long a monitor that has just been started may take to open its socket.
 const START_UP: Duration = Duration::from_secs(5);
@@ -26,7 +26,7 @@ pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<(
         for &provider in Provider::ALL {
             for root in settings.roots(provider, &client.folders) {
                 let missing = if root.is_dir() { "" } else { ", which does not exist" };
-                say(format_args!("Looked for {} in {}{missing}.", provider.label, root.display()))?;
+                say(format_args!("Looked for {} in {}{missing}.", provider.label(), root.display()))?;
             }
         }
     }

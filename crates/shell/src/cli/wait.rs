@@ -10,9 +10,9 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::feed::Feed;
 use super::output::{emit, say};
 use super::select;
-use crate::control::Client;
-use crate::settings::Settings;
-use crate::words;
+use crate::app::control::Client;
+use crate::inbox::words;
+use crate::storage::settings::Settings;
 
 #[derive(Debug)]
 pub(super) struct TimedOut;

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use super::arguments::Style;
 use super::feed::Feed;
 use super::output::{self, emit, say};
-use crate::control::Client;
-use crate::format::Bar;
+use crate::app::control::Client;
+use crate::cli::format::Bar;
 
 pub(super) async fn run(client: Client, style: Style) -> Result<()> {
     let mut feed = Feed::new(client);

@@ -3,9 +3,9 @@ use anyhow::Result;
 
 use super::output::{recent_states, say};
 use super::select;
-use crate::control::{Client, Request};
-use crate::text::plain;
-use crate::words;
+use crate::app::control::{Client, Request};
+use crate::inbox::text::plain;
+use crate::inbox::words;
 
 pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
     let session = select::session(&client.snapshot(true).await?, name)?;

@@ -1,9 +1,10 @@
 //! What planning may know about the machine.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use adapters::Pid;
+pub use adapters::process::Process;
+use adapters::process::Processes;
 use serde::de::DeserializeOwned;
 
 use super::plan::Call;
@@ -17,11 +18,8 @@ pub trait Facts {
     fn has_terminal(&self) -> bool;
     fn is_installed(&self, program: &str) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
-    fn files_in(&self, folder: &Path) -> Vec<PathBuf>;
     fn read(&self, file: &Path) -> Option<String>;
-    fn process(&self, pid: Pid) -> Option<Process>;
-    /// The processes that [`Process::runs`] this program.
-    fn running(&self, program: &str) -> Vec<Process>;
+    fn processes(&self) -> &dyn Processes;
     /// What a program prints, if it succeeds in time.
     fn ask(&self, question: &Call) -> Option<String>;
     /// What a Unix socket answers to `question`, before `end`. A leading `@` marks an abstract socket.
@@ -37,22 +35,6 @@ pub enum Os {
     Linux,
     Mac,
     Windows,
-}
-
-#[derive(Debug, Clone)]
-pub struct Process {
-    pub pid: Pid,
-    pub parent: Option<Pid>,
-    /// The leader of its Unix session. Each pane of a terminal starts one.
-    pub leader: Option<Pid>,
-    /// In lower case, without `.exe`.
-    pub name: String,
-    /// The path of its executable, or failing that its name.
-    pub program: String,
-    pub arguments: Vec<String>,
-    pub cwd: Option<PathBuf>,
-    /// Those of [`VARIABLES`] that it has.
-    pub variables: BTreeMap<String, String>,
 }
 
 /// All that is kept of another process's environment.
@@ -84,6 +66,14 @@ pub struct Window {
 }
 
 impl dyn Facts + '_ {
+    pub fn process(&self, pid: Pid) -> Option<Process> {
+        self.processes().process(pid, VARIABLES)
+    }
+
+    pub fn running(&self, program: &str) -> Vec<Process> {
+        self.processes().running(program, VARIABLES).unwrap_or_default()
+    }
+
     pub fn ask_json<T: DeserializeOwned>(&self, question: &Call) -> Option<T> {
         serde_json::from_str(&self.ask(question)?).ok()
     }
@@ -92,20 +82,5 @@ impl dyn Facts + '_ {
     pub fn has_desktop(&self) -> bool {
         let is_set = |name| self.variable(name).is_some();
         !is_set("SSH_TTY") && (self.os() != Os::Linux || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
-    }
-}
-
-impl Process {
-    /// Whether it is `program`, be that a binary or a script that Node runs.
-    pub fn runs(&self, program: &str) -> bool {
-        let is_named = |word: &String| Path::new(word).file_stem().is_some_and(|stem| stem == program);
-        let is_script = |word: &String| is_named(word) || word.contains(&format!("{program}-code"));
-        self.name == program
-            || self.arguments.first().is_some_and(is_named)
-            || matches!(&*self.name, "node" | "bun") && self.arguments.get(1).is_some_and(is_script)
-    }
-
-    pub fn has_argument(&self, any_of: &[&str]) -> bool {
-        self.arguments.iter().skip(1).any(|argument| any_of.contains(&argument.as_str()))
     }
 }

@@ -4,7 +4,6 @@
 //!
 //! Invariant: no jump is better than a wrong one, and ids and paths are only ever arguments.
 
-mod agents;
 mod facts;
 mod launch;
 mod plan;
@@ -18,8 +17,8 @@ use anyhow::Result;
 
 pub use self::plan::Plan;
 use self::system::ThisMachine;
-use crate::folders::Folders;
-use crate::settings::Settings;
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 /// The most specific path there is to `session`.
 pub fn plan(session: &Session, settings: &Settings, folders: &Folders) -> Plan {

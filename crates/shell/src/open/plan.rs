@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 
-use crate::text::plain;
+use crate::inbox::text::plain;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {

@@ -2,50 +2,81 @@
 
 use std::path::{Path, PathBuf};
 
-use adapters::{Client, is_plain_word};
+use adapters::{Client, DesktopApp, Sought, Whereabouts, is_plain_word};
 use aggregator::{Host, Session};
 
-use super::agents::{self, Agent, Whereabouts};
 use super::facts::{Facts, Os};
 use super::launch::{self, Job};
 use super::plan::{Call, Goal, Plan, Step};
-use super::terminals::Search;
-use crate::folders::Folders;
-use crate::settings::Settings;
+use super::terminals::{Search, Seat};
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &dyn Facts) -> Plan {
     if let Some(host) = &session.host {
         return attach(session, host, settings);
     }
-    let Some(agent) = agents::of(session) else {
-        return Plan::stay(format!("there is no way to open a {} session", session.provider.label));
-    };
-    if session.client == Client::Desktop {
-        return desktop_app(session, agent, facts);
+    if let Some(app) = session.provider.desktop_app().filter(|_| session.client == Client::Desktop) {
+        return desktop_app(session, app, facts);
     }
     let search = Search { facts, session, terminal: &settings.commands.terminal, home: Some(&folders.home) };
     let root = session.root.as_ref().map_or_else(|| folders.root(session.provider), PathBuf::from);
-    match (agent.find)(&search, &root) {
-        Whereabouts::At(seat) if !seat.steps.is_empty() => {
-            Plan::new(Goal::Go(seat.place), seat.steps, seat.caveat)
-        }
-        Whereabouts::At(seat) => {
+    match find(&search, &root) {
+        Found::At(seat) if !seat.steps.is_empty() => Plan::new(Goal::Go(seat.place), seat.steps, seat.caveat),
+        Found::At(seat) => {
             let why = format!("the session is in {}{}", seat.place, in_folder(session));
             Plan::new(Goal::Stay(why), Vec::new(), seat.caveat)
         }
-        Whereabouts::Unsure(why) => Plan::stay(format!("{why}{}", in_folder(session))),
-        Whereabouts::Closed => resume(&search, &root, folders),
+        Found::Unsure(why) => Plan::stay(format!("{why}{}", in_folder(session))),
+        Found::Closed => resume(&search, &root, folders),
     }
 }
 
 pub fn user_is_at(session: &Session, facts: &dyn Facts) -> bool {
     let is_in_a_pane_here =
         session.host.is_none() && session.client == Client::Terminal && session.live == Some(true);
-    let (true, Some(agent), Some(root)) = (is_in_a_pane_here, agents::of(session), &session.root) else {
+    let (true, Some(root)) = (is_in_a_pane_here, &session.root) else {
         return false;
     };
     let search = Search { facts, session, terminal: &[], home: None };
-    matches!((agent.find)(&search, Path::new(root)), Whereabouts::At(seat) if seat.focused)
+    matches!(find(&search, Path::new(root)), Found::At(seat) if seat.focused)
+}
+
+enum Found {
+    At(Seat),
+    Closed,
+    Unsure(String),
+}
+
+fn find(search: &Search, root: &Path) -> Found {
+    let Search { session, facts, .. } = *search;
+    let sought = Sought {
+        id: &session.id,
+        root,
+        pid: session.pid,
+        live: session.live,
+        client: session.client,
+        cwd: session.cwd.as_deref().map(Path::new),
+        title: session.title.as_deref(),
+    };
+    let (pids, is_proven) = match session.provider.locate(&sought, facts.processes(), search) {
+        Whereabouts::In(pids) => (pids, true),
+        Whereabouts::Likely(pids) => (pids, false),
+        Whereabouts::Closed => return Found::Closed,
+        Whereabouts::Unsure(why) => return Found::Unsure(why),
+    };
+    let mut seats: Vec<_> =
+        pids.into_iter().filter_map(|pid| Some(search.seat_of(facts.process(pid)?))).collect();
+    // Tabs of a window that can only be raised as a whole are one destination.
+    seats.dedup_by(|one, other| one.place == other.place && one.steps == other.steps);
+    match <[Seat; 1]>::try_from(seats) {
+        Ok([seat]) => Found::At(Seat { focused: seat.focused && is_proven, ..seat }),
+        Err(seats) if seats.is_empty() => Found::Unsure("the session's process has just ended".to_owned()),
+        Err(seats) => {
+            let places: Vec<_> = seats.iter().map(|seat| seat.place.as_str()).collect();
+            Found::Unsure(format!("the session could be in {}", places.join(" or ")))
+        }
+    }
 }
 
 pub fn safe(id: &str) -> Option<&str> {
@@ -67,14 +98,14 @@ fn attach(session: &Session, host: &Host, settings: &Settings) -> Plan {
     }
 }
 
-fn desktop_app(session: &Session, agent: &Agent, facts: &dyn Facts) -> Plan {
-    let app = &agent.app;
+fn desktop_app(session: &Session, app: &DesktopApp, facts: &dyn Facts) -> Plan {
     let open = |link: String| match facts.os() {
         // Stale copies of an app also claim its links.
         Os::Mac => Step::Run(Call::new("open", &["-b", app.bundle, &link])),
         _ => Step::OpenLink(link),
     };
-    if let Some(id) = (app.id)(session).and_then(safe) {
+    let id = if app.has_own_ids { session.client_id.as_deref() } else { Some(session.id.as_str()) };
+    if let Some(id) = id.and_then(safe) {
         let goal = Goal::Go(format!("the conversation in {}", app.name));
         return Plan::new(goal, vec![open(format!("{}{}{id}", app.scheme, app.conversation))], None);
     }
@@ -97,18 +128,22 @@ fn clipboard(facts: &dyn Facts) -> Call {
 fn resume(search: &Search, root: &Path, folders: &Folders) -> Plan {
     let Search { session, facts, .. } = *search;
     let provider = session.provider;
-    let Some(id) = safe(session.id.as_str()) else { return Plan::stay(UNSAFE_ID) };
-    let command = Call::new(provider.name, &[provider.resume_argument, id]);
+    if safe(session.id.as_str()).is_none() {
+        return Plan::stay(UNSAFE_ID);
+    }
+    let command =
+        Call { arguments: provider.resume_arguments(&session.id), ..Call::new(provider.name(), &[]) };
     let by_hand =
         |obstacle| format!("{obstacle}. To resume the session, run `{command}`{}", in_folder(session));
     let Some(folder) = session.cwd.clone().filter(|cwd| facts.is_folder(Path::new(cwd))) else {
         return Plan::stay(by_hand("its folder is not there"));
     };
-    let usual = folders.home.join(provider.root_folder);
+    let usual = provider.root().usual(&folders.home);
     let mut job = Call { folder: Some(folder), ..command.clone() };
     if root != usual || folders.root(provider) != usual {
-        // Naming even the usual root would make Claude look for its settings elsewhere.
-        job.variables.push((provider.root_variable, (root != usual).then(|| root.display().to_string())));
+        // Naming even the usual root can make an agent look for its settings elsewhere.
+        let value = provider.root().value_for(root).filter(|_| root != usual);
+        job.variables.push((provider.root().variable, value.map(|value| value.display().to_string())));
     }
     match launch::in_terminal(job, search) {
         Some(Job { terminal, step }) => Plan::new(Goal::Resume(terminal), vec![step], None),

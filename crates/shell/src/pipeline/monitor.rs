@@ -14,8 +14,8 @@ use super::rim::Rim;
 use super::stages::{Response, ToAggregator, ToReminders};
 use super::supervisor::{Order, Supervisor};
 use super::wiring::{Mode, Wiring};
-use crate::folders::Folders;
-use crate::settings::Settings;
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 /// A request that meets an actor while it restarts is repeated this often, this far apart.
 const ATTEMPTS: usize = 20;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 
-use adapters::Pid;
 use adapters::process::{Processes, System};
+use adapters::{NoPanes, Panes, Pid};
 use aggregator::Session;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
@@ -21,6 +21,8 @@ pub trait Rim: Send + Sync {
     fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches>;
 
     fn processes(&self) -> Arc<dyn Processes>;
+
+    fn panes(&self) -> Arc<dyn Panes + Send + Sync>;
 
     /// Completes when the process ends. None if that can only be found by polling.
     fn exit_of(&self, pid: Pid) -> Option<Eventually<()>>;
@@ -50,6 +52,10 @@ impl Rim for ThisMachine {
 
     fn processes(&self) -> Arc<dyn Processes> {
         Arc::<System>::default()
+    }
+
+    fn panes(&self) -> Arc<dyn Panes + Send + Sync> {
+        Arc::new(NoPanes)
     }
 
     #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use notifier::Ledger;
 use serde::{Deserialize, Serialize};
 
-use crate::files;
+use crate::storage::files;
 
 /// Raise it, with a tested migration, when an older release could no longer read the file whole.
 const VERSION: u32 = 1;

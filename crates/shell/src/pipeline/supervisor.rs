@@ -11,7 +11,7 @@ use watcher::Steady;
 use super::part::Part;
 use super::stages::{self, ToAggregator, ToReminders};
 use super::wiring::{Topic, Wiring};
-use crate::settings::Settings;
+use crate::storage::settings::Settings;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(10);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);

@@ -17,8 +17,8 @@ use super::part::Part;
 use super::rim::Rim;
 use super::stages::{ToAggregator, ToParser, ToReminders, ToRemote, ToWatcher};
 use super::store::Store;
-use crate::folders::Folders;
-use crate::settings::Settings;
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 /// How many alerts and retractions a reader may fall behind before it is cut off.
 const NOTICE_BACKLOG: usize = 1024;

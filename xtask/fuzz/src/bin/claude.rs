@@ -11,5 +11,5 @@ const FILES: &[&str] = &[
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    yourturn_fuzz::write_and_parse(adapters::claude::PROVIDER, FILES, input);
+    yourturn_fuzz::write_and_parse("claude", FILES, input);
 });

@@ -11,5 +11,5 @@ const FILES: &[&str] = &[
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    yourturn_fuzz::write_and_parse(adapters::codex::PROVIDER, FILES, input);
+    yourturn_fuzz::write_and_parse("codex", FILES, input);
 });

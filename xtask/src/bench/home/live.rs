@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use yourturn::folders::Folders;
+use yourturn::storage::folders::Folders;
 
 use super::moulds::{Kind, Moulds, Transcript};
 use super::prose::{self, Prose};
@@ -58,7 +58,7 @@ impl<'a> Live<'a> {
             moulds.write(home.path(), &transcript, true)?;
 
             let Transcript { agent, project, .. } = transcript;
-            let name = if cast.is_named { agent.provider.name } else { "agent" };
+            let name = if cast.is_named { agent.provider.name() } else { "agent" };
             let stand_in = StandIn::start(|command| _ = command.arg0(name).env_clear())?;
             live.sessions.push(Session { project, agent, stand_in, last: Completes });
             let is_working = matches!(index % 4, 0 | 3);
@@ -108,7 +108,7 @@ impl<'a> Live<'a> {
         let Session { agent, last, .. } = &self.sessions[index];
         let action = match last {
             Calls => Returns,
-            Returns if agent.provider.name == "codex" => KeepsBooks,
+            Returns if agent.provider.name() == "codex" => KeepsBooks,
             Thinks => Calls,
             _ => [Thinks, Calls][fastrand::usize(..2)],
         };

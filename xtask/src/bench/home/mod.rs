@@ -14,8 +14,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use tempfile::TempDir;
-use yourturn::files;
-use yourturn::folders::Folders;
+use yourturn::storage::files;
+use yourturn::storage::folders::Folders;
 
 pub use self::live::{Cast, Live};
 pub use self::moulds::Moulds;

@@ -121,7 +121,7 @@ pub(super) fn watch_outlives_the_monitor(program: &Path) -> Result<()> {
 pub(super) fn logs_and_config(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     let file = home.run(&["config"])?;
-    ensure!(fs::read_to_string(file)? == yourturn::settings::TEMPLATE, "it is not the template");
+    ensure!(fs::read_to_string(file)? == yourturn::storage::settings::TEMPLATE, "it is not the template");
     let mut monitor = home.start()?;
     let _follower = Process::spawn(&mut home.script("exec $0 logs reminders -f >followed 2>&1"))?;
     let mut agent = home.working("codex", "blog")?;

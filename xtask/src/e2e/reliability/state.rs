@@ -62,7 +62,7 @@ pub(super) fn killed_with_a_panel(program: &Path) -> Result<()> {
 pub(super) fn corrupt(program: &Path) -> Result<()> {
     let (mut home, torn) = (Home::new(program)?, r#"{"version":1,"ackn"#);
     let file = home.folders().state_file();
-    yourturn::files::write_atomically(&file, torn.as_bytes())?;
+    yourturn::storage::files::write_atomically(&file, torn.as_bytes())?;
     let mut monitor = home.start()?;
     expect_problem(&home, Some("corrupt"))?;
     ensure_has(&home.run(&["status"])?, &["state.json.corrupt"])?;
@@ -77,7 +77,7 @@ pub(super) fn corrupt(program: &Path) -> Result<()> {
 pub(super) fn newer(program: &Path) -> Result<()> {
     let (mut home, newer) = (Home::new(program)?, r#"{"version":99,"acknowledged":[]}"#);
     let file = home.folders().state_file();
-    yourturn::files::write_atomically(&file, newer.as_bytes())?;
+    yourturn::storage::files::write_atomically(&file, newer.as_bytes())?;
     let mut monitor = home.start()?;
     expect_problem(&home, Some("newer"))?;
     ensure_ack_is_unconfirmed(&mut home, &mut monitor, "newer")?;

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::System;
+use super::{System, named_among};
 use crate::ids::Pid;
 use crate::process::{Claim, Presence, Processes};
 
@@ -26,9 +26,11 @@ fn only_the_process_that_made_a_claim_is_running() {
 }
 
 #[test]
-fn a_file_that_another_program_has_open_proves_nothing() {
-    let lock = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(System.lock_holders(&[lock.path().into()], "codex"), [Presence::Unknown]);
+fn only_a_holder_with_the_agents_name_counts() {
+    let ours = Pid(std::process::id());
+    assert_eq!(named_among(&[ours], "yourturn"), Presence::Running(ours));
+    assert_eq!(named_among(&[ours], "codex"), Presence::Unknown, "it may be a virtual machine");
+    assert_eq!(named_among(&[], "codex"), Presence::Absent);
 }
 
 #[cfg(any(target_os = "macos", windows))]
@@ -49,7 +51,7 @@ fn a_command_is_listed_once_without_its_own_children() {
         Command::new("sh").args(["-c", agent]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     agent.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     let pid = Pid(agent.id());
-    let count = || System.commands(pid, "THREAD", "1").map(|ages| ages.len());
+    let count = || System.commands(pid, "THREAD", "1").map(|commands| commands.len());
     assert_eq!(count(), Some(1));
     agent.wait().unwrap();
     assert_eq!(count(), None);

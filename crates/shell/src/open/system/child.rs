@@ -34,7 +34,10 @@ pub fn run(call: &Call, input: &[u8], limit: Duration) -> Result<()> {
 pub fn start(call: &Call, limit: Duration) -> Result<()> {
     let mut command = unattended(call);
     // These describe where we were started, and would mislead what runs in a new terminal.
-    command.env_remove("TMUX").env_remove("TMUX_PANE").env_remove("CLAUDECODE");
+    command.env_remove("TMUX").env_remove("TMUX_PANE");
+    for variable in adapters::Provider::ALL.iter().flat_map(|provider| provider.nesting_variables()) {
+        command.env_remove(variable);
+    }
     // Ctrl-C in our terminal must not end it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -65,7 +68,7 @@ fn prepare(mut command: Command, call: &Call) -> Command {
 }
 
 fn unattended(call: &Call) -> Command {
-    let mut command = prepare(crate::console::background_command(&call.program), call);
+    let mut command = prepare(crate::system::console::background_command(&call.program), call);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }

@@ -4,19 +4,18 @@ mod child;
 #[cfg_attr(windows, path = "win32.rs")]
 #[cfg_attr(not(windows), path = "x11.rs")]
 mod native;
-mod processes;
 mod socket;
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use adapters::Pid;
+use adapters::process::{Processes, System};
 use anyhow::{Context, Result};
 
-use super::facts::{Facts, Os, Process, Window};
+use super::facts::{Facts, Os, Window};
 use super::plan::{Call, Step};
 
 /// An alert can be waiting for the answer.
@@ -54,21 +53,12 @@ impl Facts for ThisMachine {
         path.is_absolute() && path.is_dir()
     }
 
-    fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.filter(|path| path.is_file()).collect()
-    }
-
     fn read(&self, file: &Path) -> Option<String> {
         fs::read_to_string(file).ok()
     }
 
-    fn process(&self, pid: Pid) -> Option<Process> {
-        processes::one(pid)
-    }
-
-    fn running(&self, program: &str) -> Vec<Process> {
-        processes::running(program)
+    fn processes(&self) -> &dyn Processes {
+        &System
     }
 
     fn ask(&self, question: &Call) -> Option<String> {

@@ -13,7 +13,7 @@ mod zellij;
 use std::iter;
 use std::path::Path;
 
-use adapters::Client;
+use adapters::{Client, Panes, Pid};
 use aggregator::Session;
 
 use super::facts::{Facts, Os, Process};
@@ -118,6 +118,16 @@ impl Search<'_> {
     }
 }
 
+impl Panes for Search<'_> {
+    fn title(&self, pid: Pid) -> Option<String> {
+        self.seat_of(self.facts.process(pid)?).title
+    }
+
+    fn text(&self, _: Pid) -> Option<String> {
+        None
+    }
+}
+
 impl Lineage {
     pub fn process(&self) -> &Process {
         &self.inside[0]
@@ -128,7 +138,7 @@ impl Lineage {
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.inside.iter().find_map(|process| process.variables.get(name)).map(String::as_str)
+        self.inside.iter().find_map(|process| process.variable(name))
     }
 
     /// Whether this is the process that the terminal started for the pane, or one below it.
@@ -150,12 +160,5 @@ impl Seat {
 
 /// Whether one part of a terminal's title is the session's, behind any spinner and perhaps cut short.
 pub fn title_names(title: &str, session: &Session) -> bool {
-    fn bare(text: &str) -> &str {
-        text.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end()
-    }
-    let Some(name) = session.title.as_deref().map(bare).filter(|name| !name.is_empty()) else { return false };
-    title.split(" | ").map(bare).any(|part| {
-        let cut_short = part.strip_suffix("...").or(part.strip_suffix('…'));
-        part == name || cut_short.is_some_and(|start| name.starts_with(start))
-    })
+    session.title.as_deref().is_some_and(|name| adapters::title_names(title, name))
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Host, Lineage, Search, Seat};
 use crate::open::plan::Step;
-use crate::open::{agents, only, route, windows};
+use crate::open::{only, route, windows};
 
 pub(super) const HOST: Host = Host { is: |name| editor(name).is_some(), term_program: None, find };
 
@@ -53,9 +53,9 @@ fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
     seat.focused = false;
     // In any other window, the link would start the session a second time.
     if !seat.steps.is_empty() {
-        match (session.client, agents::of(session), route::safe(session.id.as_str())) {
-            (Client::Editor, Some(agent), Some(id)) => {
-                seat.steps.push(Step::OpenLink(format!("{}://{}{id}", editor.scheme, agent.editor_link)));
+        match (session.client, session.provider.editor_link(), route::safe(session.id.as_str())) {
+            (Client::Editor, Some(link), Some(id)) => {
+                seat.steps.push(Step::OpenLink(format!("{}://{link}{id}", editor.scheme)));
             }
             _ => seat.caveat = Some(windows::PICK_THE_TAB.to_owned()),
         }

@@ -6,14 +6,15 @@ mod terminals;
 use std::path::{Path, PathBuf};
 
 use adapters::Pid;
+use adapters::process::{Claim, Presence, Processes};
 use aggregator::{Session, State};
 use jiff::Timestamp;
 
 use super::facts::{Facts, Os, Process, Window};
 use super::plan::Call;
 use super::route;
-use crate::folders::Folders;
-use crate::settings::Settings;
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
 
 const HOME: &str = "/home/dev";
 const FOLDER: &str = "/home/dev/shop";
@@ -31,6 +32,8 @@ struct World {
     /// A part of a question, and its answer. Later ones win.
     answers: Vec<(&'static str, String)>,
     files: Vec<(&'static str, &'static str)>,
+    /// What the agent's own registry holds.
+    registry_entry: Option<&'static str>,
     windows: Vec<Window>,
 }
 
@@ -55,6 +58,7 @@ impl World {
             processes: Vec::new(),
             answers: Vec::new(),
             files: Vec::new(),
+            registry_entry: None,
             windows: Vec::new(),
         }
     }
@@ -72,11 +76,10 @@ impl World {
                 pid,
                 parent: parent.replace(pid),
                 leader: (self.os != Os::Windows).then_some(pid),
-                name: words[0].rsplit('/').next().unwrap().to_lowercase(),
-                program: words[0].clone(),
                 cwd: Some(FOLDER.into()),
-                variables: words.iter().filter_map(variable).collect(),
-                arguments: words,
+                variables: Some(words.iter().filter_map(variable).collect()),
+                arguments: words.clone(),
+                ..Process::new(pid, &words[0])
             });
         }
         self
@@ -101,7 +104,13 @@ impl World {
     }
 
     fn plan(&self) -> super::Plan {
-        route::plan(&self.session, &self.settings, &Folders::under(Path::new(HOME)), self)
+        let (mut session, root) = (self.session.clone(), tempfile::tempdir().unwrap());
+        if let Some(entry) = self.registry_entry {
+            std::fs::create_dir(root.path().join("sessions")).unwrap();
+            std::fs::write(root.path().join("sessions/7.json"), entry).unwrap();
+            session.root = Some(root.path().display().to_string());
+        }
+        route::plan(&session, &self.settings, &Folders::under(Path::new(HOME)), self)
     }
 
     /// Compares the plan, whatever the quoting of its words.
@@ -138,21 +147,12 @@ impl Facts for World {
         path.starts_with(FOLDER)
     }
 
-    fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let paths = self.files.iter().map(|(name, _)| Path::new(HOME).join(name));
-        paths.filter(|path| path.parent() == Some(folder)).collect()
-    }
-
     fn read(&self, file: &Path) -> Option<String> {
         self.files.iter().find(|(name, _)| file.ends_with(name)).map(|(_, text)| (*text).to_owned())
     }
 
-    fn process(&self, pid: Pid) -> Option<Process> {
-        self.processes.iter().find(|process| process.pid == pid).cloned()
-    }
-
-    fn running(&self, program: &str) -> Vec<Process> {
-        self.processes.iter().filter(|process| process.runs(program)).cloned().collect()
+    fn processes(&self) -> &dyn Processes {
+        self
     }
 
     fn ask(&self, question: &Call) -> Option<String> {
@@ -166,5 +166,31 @@ impl Facts for World {
 
     fn native_windows(&self, _display: Option<&str>) -> Vec<Window> {
         self.windows.clone()
+    }
+}
+
+impl Processes for World {
+    fn check(&self, claim: &Claim) -> Presence {
+        self.process(claim.pid, &[]).map_or(Presence::Absent, |process| Presence::Running(process.pid))
+    }
+
+    fn process(&self, pid: Pid, _: &[&str]) -> Option<Process> {
+        self.processes.iter().find(|process| process.pid == pid).cloned()
+    }
+
+    fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
+        Some(self.processes.iter().filter(|it| is_wanted(&it.name)).map(|it| it.pid).collect())
+    }
+
+    fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
+        Some(self.processes.iter().filter(|it| it.parent == Some(parent)).map(|it| it.pid).collect())
+    }
+
+    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
+        vec![Presence::Unknown; locks.len()]
+    }
+
+    fn writer(&self, _: &Path, _: &str) -> Presence {
+        Presence::Unknown
     }
 }

@@ -7,7 +7,7 @@ use crate::open::plan::Step;
 
 const RESUMED: &str = "Would resume it in a new terminal.";
 const IN_FOLDER: &str = "sh -c cd $1 && shift && exec $@ sh /home/dev/shop";
-const REGISTERED: (&str, &str) = (".claude/sessions/7.json", r#"{"pid":7,"sessionId":"s1"}"#);
+const REGISTERED: &str = r#"{"pid":7,"sessionId":"s1"}"#;
 
 fn ended(provider: &str) -> World {
     World::of(provider).but(|it| (it.session.pid, it.session.live) = (None, Some(false)))
@@ -60,20 +60,20 @@ fn an_ended_session_resumes_in_a_terminal() {
 fn claude_is_never_started_on_a_session_that_may_be_alive() {
     let unknown = ended("claude").but(|it| it.session.live = None);
     let stays = "Would change nothing";
-    let other = (".claude/sessions/7.json", r#"{"pid":7,"sessionId":"s2"}"#);
+    let other = r#"{"pid":7,"sessionId":"s2"}"#;
     let with_claude =
         |world: &World| world.clone().running(&["5 xterm", "7 claude DISPLAY=:0"]).window(1, 5, "");
     for (index, (world, expected)) in [
         (unknown.clone(), RESUMED),
         (with_claude(&unknown), stays),
-        (with_claude(&unknown).but(|it| it.files.push(other)), RESUMED),
+        (with_claude(&unknown).but(|it| it.registry_entry = Some(other)), RESUMED),
         (with_claude(&unknown).but(|it| it.processes[1].cwd = Some("/srv".into())), RESUMED),
-        (with_claude(&ended("claude")).but(|it| it.files.push(REGISTERED)), "Would go to xterm"),
+        (with_claude(&ended("claude")).but(|it| it.registry_entry = Some(REGISTERED)), "Would go to xterm"),
         (ended("claude").running(&["7 claude --resume s1"]), stays),
         (unknown.clone().running(&["7 node /lib/claude-code/cli.js"]), stays),
-        (unknown.but(|it| it.files.push(REGISTERED)), stays),
+        (unknown.but(|it| it.registry_entry = Some(REGISTERED)), stays),
         (unknown.but(|it| it.session.live = Some(true)), stays),
-        (ended("claude").but(|it| it.files.push(REGISTERED)), RESUMED),
+        (ended("claude").but(|it| it.registry_entry = Some(REGISTERED)), RESUMED),
     ]
     .into_iter()
     .enumerate()

@@ -66,7 +66,14 @@ impl ParserStage {
         let mut kept = wiring.kept_parsers[&self.provider].lock();
         let parser = kept.get_or_insert_with(|| {
             let horizon = wiring.settings().ageing.horizon();
-            Parser::new(self.provider, &wiring.places(self.provider), horizon, wiring.rim.processes(), now)
+            Parser::new(
+                self.provider,
+                &wiring.places(self.provider),
+                horizon,
+                wiring.rim.processes(),
+                wiring.rim.panes(),
+                now,
+            )
         });
         let is_early = now.steady < self.next_progress;
         if is_early && !check_processes && !changed.is_empty() && parser.can_wait(&changed) {
@@ -78,7 +85,9 @@ impl ParserStage {
         self.next_look = parser.deadline();
         match &self.sent {
             Some(sent) if *sent == report => {}
-            Some(sent) if is_early && !report.is_news_after(sent) => return self.await_progress(),
+            Some(sent) if is_early && !report.reading.is_news_after(&sent.reading) => {
+                return self.await_progress();
+            }
             _ => self.send(report, now),
         }
         let interest = parser.interest();
@@ -93,9 +102,13 @@ impl ParserStage {
     }
 
     fn send(&mut self, report: Report, now: Now) {
-        let size = |report: &Report| (report.evidence.len(), report.tally.clone());
+        let size = |report: &Report| (report.reading.evidence.len(), report.reading.tally.clone());
         if self.sent.as_ref().map(size) != Some(size(&report)) {
-            tracing::info!("following {} files; unused records: {:?}", report.evidence.len(), report.tally);
+            tracing::info!(
+                "following {} files; unused records: {:?}",
+                report.reading.evidence.len(),
+                report.reading.tally
+            );
         }
         self.wiring.aggregator.send(ToAggregator::Report(report.clone()));
         if self.wiring.mode.runs_on() {
@@ -106,7 +119,7 @@ impl ParserStage {
 
     fn await_exits(&mut self, report: &Report) {
         let pids: BTreeSet<Pid> =
-            report.evidence.iter().filter_map(|evidence| evidence.owner.pid()).collect();
+            report.reading.evidence.iter().filter_map(|evidence| evidence.owner.pid()).collect();
         self.exits.retain(|pid, _| pids.contains(pid));
         for pid in pids {
             self.exits.entry(pid).or_insert_with(|| {

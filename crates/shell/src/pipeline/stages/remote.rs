@@ -13,7 +13,7 @@ use super::ToAggregator;
 use super::remote_line::{LONGEST_LINE, snapshot_in};
 use crate::pipeline::actor::{Address, Stage, Task};
 use crate::pipeline::wiring::Wiring;
-use crate::settings::CommandLine;
+use crate::storage::settings::CommandLine;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);

@@ -1,0 +1,65 @@
+//! Codex. Its daemon knows more than its files do, but connecting to that changes the user's sessions.
+
+mod approvals;
+mod commands;
+mod identity;
+mod limits;
+mod locks;
+mod rollout;
+mod script;
+mod source;
+mod titles;
+mod whereabouts;
+
+use std::path::{Path, PathBuf};
+
+use crate::agent::{Agent, DesktopApp, Root};
+use crate::ids::SessionId;
+use crate::panes::Panes;
+use crate::process::Processes;
+use crate::source::Source;
+use crate::whereabouts::{Sought, Whereabouts};
+
+pub(super) const AGENT: Codex = Codex;
+
+pub(super) struct Codex;
+
+impl Agent for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn label(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn root(&self) -> Root {
+        Root { in_home: ".codex", variable: "CODEX_HOME", in_variable: None }
+    }
+
+    fn source(&self, root: &Path, _: &[PathBuf]) -> Box<dyn Source> {
+        Box::new(source::Threads::new(root))
+    }
+
+    fn resume_arguments(&self, id: &SessionId) -> Vec<String> {
+        vec!["resume".to_owned(), id.to_string()]
+    }
+
+    fn locate(&self, sought: &Sought, processes: &dyn Processes, panes: &dyn Panes) -> Whereabouts {
+        whereabouts::locate(sought, processes, panes)
+    }
+
+    fn desktop_app(&self) -> Option<&'static DesktopApp> {
+        Some(&DesktopApp {
+            name: "the Codex app",
+            bundle: "com.openai.codex",
+            scheme: "codex://",
+            conversation: "threads/",
+            has_own_ids: false,
+        })
+    }
+
+    fn editor_link(&self) -> Option<&'static str> {
+        Some("openai.chatgpt/local/")
+    }
+}

@@ -1,0 +1,72 @@
+//! The second of a provider's two traits: changes go in, and a reading comes out.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use watcher::{Area, Interest, Now, Steady, elapsed};
+
+use crate::evidence::Reading;
+use crate::panes::Panes;
+use crate::process::Processes;
+
+/// Reads the sessions under one root, be they a file each or rows of one database.
+pub trait Source: Send {
+    /// The folders to watch.
+    fn areas(&self) -> Vec<Area>;
+
+    /// Checks that the processes it knows of still run.
+    fn check_processes(&mut self, world: &World);
+
+    /// Reads those of `changed` that are its own, and asks the system what they leave open.
+    fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World);
+
+    /// Adds all that it knows to `reading`.
+    fn report(&self, reading: &mut Reading, world: &World);
+
+    /// Adds the files that it follows, which are then checked however old they are.
+    fn add_interest(&self, interest: &mut Interest);
+
+    /// Whether nothing that is written to `file` can hand its session over before another file says so.
+    fn can_wait(&self, _file: &Path) -> bool {
+        false
+    }
+
+    /// When to update again although no file has changed.
+    fn next_look(&self, _world: &World) -> Option<Duration> {
+        None
+    }
+}
+
+/// What a source has to go on, besides files.
+pub struct World {
+    pub(crate) now: Now,
+    /// When this parser began to look.
+    pub(crate) started: Steady,
+    /// A session that nobody runs is forgotten this long after its last event.
+    pub(crate) horizon: Duration,
+    pub(crate) processes: Arc<dyn Processes>,
+    pub panes: Arc<dyn Panes + Send + Sync>,
+}
+
+impl World {
+    pub(crate) fn is_warm(&self, file: &Path) -> bool {
+        modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon)
+    }
+}
+
+pub(crate) fn modified(file: &Path) -> Option<Timestamp> {
+    file.metadata().and_then(|metadata| metadata.modified()).ok()?.try_into().ok()
+}
+
+pub(crate) fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Whether a version like `2.1.90` or `0.104.0-alpha.1` is `wanted` or later. None if it is no version.
+pub(crate) fn is_at_least(version: Option<&str>, wanted: [u32; 3]) -> Option<bool> {
+    let mut parts = version?.split(['.', '-', '+']).map(|part| part.parse().ok());
+    Some([parts.next()??, parts.next()??, parts.next()??] >= wanted)
+}

@@ -1,0 +1,97 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use aggregator::Snapshot;
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+
+use super::{REFUSAL, Request, Server, socket};
+use crate::app::runtime::in_parallel;
+use crate::pipeline::{Mode, Monitor, ThisMachine};
+use crate::storage::folders::Folders;
+use crate::storage::settings::Settings;
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+const OWN_BUFFER: usize = 64 << 10;
+
+/// Asks the running monitor, or if there is none, a pipeline of its own, in the same words.
+pub struct Client {
+    pub folders: Folders,
+    mode: Mode,
+    own: Option<Server>,
+}
+
+/// The lines of an answer.
+pub struct Lines {
+    stream: BufReader<Box<dyn AsyncRead + Unpin>>,
+    /// Kept here so that a wait for the next line can be cancelled.
+    line: Vec<u8>,
+}
+
+impl Client {
+    /// `mode` is that of the pipeline which it may have to start.
+    pub fn new(folders: Folders, mode: Mode) -> Client {
+        Client { folders, mode, own: None }
+    }
+
+    pub async fn finds_monitor(&self) -> bool {
+        socket::connect(&self.folders).await.is_some()
+    }
+
+    pub async fn snapshot(&mut self, all: bool) -> Result<Snapshot> {
+        self.ask(Request::Status { all }).await
+    }
+
+    pub async fn ask<T: DeserializeOwned>(&mut self, request: Request) -> Result<T> {
+        serde_json::from_str(&self.ask_for_text(request).await?)
+            .context("the monitor is of another version; restart it")
+    }
+
+    pub async fn ask_for_text(&mut self, request: Request) -> Result<String> {
+        let mut lines = self.send(request).await?;
+        let answer = tokio::time::timeout(ANSWER_WITHIN, lines.next()).await.ok().flatten();
+        let answer = answer.context("the monitor does not answer")?;
+        match answer.strip_prefix(REFUSAL) {
+            Some(error) => bail!("{error}"),
+            None => Ok(answer),
+        }
+    }
+
+    pub async fn send(&mut self, request: Request) -> Result<Lines> {
+        let server = match &self.own {
+            Some(server) => server,
+            None => {
+                if let Some(stream) = socket::connect(&self.folders).await {
+                    return Lines::after(&request, stream).await;
+                }
+                let settings = Settings::load(&self.folders)?;
+                let start =
+                    Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
+                let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
+                self.own.insert(Server { monitor, show_list: Arc::default() })
+            }
+        };
+        let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);
+        tokio::spawn(server.clone().serve(theirs));
+        Lines::after(&request, ours).await
+    }
+}
+
+impl Lines {
+    async fn after(
+        request: &Request,
+        mut stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+    ) -> Result<Lines> {
+        let request = serde_json::to_string(request)? + "\n";
+        stream.write_all(request.as_bytes()).await.context("the monitor does not answer")?;
+        Ok(Lines { stream: BufReader::new(Box::new(stream)), line: Vec::new() })
+    }
+
+    /// None when the monitor has gone. A line that it broke off is not returned.
+    pub async fn next(&mut self) -> Option<String> {
+        self.stream.read_until(b'\n', &mut self.line).await.ok()?;
+        self.line.pop_if(|last| *last == b'\n')?;
+        String::from_utf8(std::mem::take(&mut self.line)).ok()
+    }
+}

@@ -1,0 +1,6 @@
+//! Our own files: settings, state and logs, and the folders that hold them.
+
+pub mod files;
+pub mod folders;
+pub mod logs;
+pub mod settings;

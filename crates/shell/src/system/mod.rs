@@ -1,0 +1,6 @@
+//! What every part asks of the operating system.
+
+pub mod console;
+
+/// The name under which macOS and Windows know the app and its notifications.
+pub const APP_ID: &str = "app.yourturn.yourturn";
