@@ -7,7 +7,7 @@ use yourturn::storage::logs;
 #[test]
 fn a_panic_is_logged_with_its_place_and_without_its_message() {
     let folder = tempfile::tempdir().unwrap();
-    logs::start(folder.path().to_owned());
+    logs::start(folder.path().to_owned(), || None);
     thread::spawn(|| panic!("canary")).join().unwrap_err();
     drop(std::panic::take_hook());
 

@@ -13,7 +13,6 @@ mod monitor;
 mod part;
 mod rim;
 mod stages;
-mod store;
 mod supervisor;
 mod wiring;
 

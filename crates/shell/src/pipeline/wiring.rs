@@ -16,9 +16,9 @@ use super::monitor::View;
 use super::part::Part;
 use super::rim::Rim;
 use super::stages::{ToAggregator, ToParser, ToReminders, ToRemote, ToWatcher};
-use super::store::Store;
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::storage::state::Store;
 
 /// How many alerts and retractions a reader may fall behind before it is cut off.
 const NOTICE_BACKLOG: usize = 1024;

@@ -13,16 +13,16 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
 
-use crate::pipeline::current_part;
 use crate::storage::files;
 
 /// Each log is this large at most, and so is the one before it.
 const SIZE: usize = 256 << 10;
 
-pub fn start(folder: PathBuf) {
+/// `current_actor` names the actor whose code is running, if any is.
+pub fn start(folder: PathBuf, current_actor: fn() -> Option<String>) {
     // A full disk must stop nothing.
     if files::create_private(&folder).is_ok() {
-        let files = Files { folder, open: Mutex::default() };
+        let files = Files { folder, current_actor, open: Mutex::default() };
         let format =
             tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false).with_writer(files);
         // Libraries are left out, since they log what they are given.
@@ -43,6 +43,7 @@ pub fn files(folder: &Path, name: &str) -> [PathBuf; 2] {
 
 struct Files {
     folder: PathBuf,
+    current_actor: fn() -> Option<String>,
     open: Mutex<BTreeMap<String, FileRotate<AppendCount>>>,
 }
 
@@ -55,7 +56,7 @@ impl<'a> MakeWriter<'a> for Files {
     type Writer = Log<'a>;
 
     fn make_writer(&'a self) -> Log<'a> {
-        let name = current_part().map_or_else(|| "monitor".to_owned(), |part| part.to_string());
+        let name = (self.current_actor)().unwrap_or_else(|| "monitor".to_owned());
         Log { files: self, name: name.replace(|c: char| !c.is_alphanumeric(), "-") }
     }
 

@@ -4,3 +4,4 @@ pub mod files;
 pub mod folders;
 pub mod logs;
 pub mod settings;
+pub mod state;

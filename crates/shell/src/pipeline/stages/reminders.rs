@@ -10,8 +10,8 @@ use watcher::{Now, Steady};
 
 use super::ToAggregator;
 use crate::pipeline::actor::{Stage, Task};
-use crate::pipeline::store::Store;
 use crate::pipeline::wiring::{Mode, Topic, Wiring};
+use crate::storage::state::Store;
 
 /// How soon a held alert notices that the user has left the pane.
 const PRESENCE_CHECK: Duration = Duration::from_secs(1);

@@ -28,6 +28,7 @@ pub struct Settings {
     pub sessions: Visibility,
     pub alerts: notifier::Policy,
     pub desktop: Desktop,
+    pub terminal: Terminal,
     pub commands: Commands,
     pub ageing: Ageing,
     pub watch: watcher::Timing,
@@ -40,6 +41,51 @@ pub struct Desktop {
     pub surface: Surface,
     pub theme: Theme,
     pub sound: bool,
+    pub linger: Linger,
+}
+
+/// How long a finished turn's panel stays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Linger {
+    For(Duration),
+    Forever,
+}
+
+impl Default for Linger {
+    fn default() -> Self {
+        Linger::For(Duration::from_secs(10))
+    }
+}
+
+impl TryFrom<String> for Linger {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.as_str() {
+            "forever" => Ok(Linger::Forever),
+            length => humantime::parse_duration(length).map(Linger::For).or(Err("expected a duration, or `forever`")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Terminal {
+    pub notify: TerminalNotify,
+}
+
+/// The escape sequence with which a terminal is told of an alert.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TerminalNotify {
+    #[default]
+    Auto,
+    Osc9,
+    Osc99,
+    Osc777,
+    Bell,
+    Off,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -68,6 +114,11 @@ pub struct Commands {
     pub on_retract: Option<CommandLine>,
     #[serde(with = "humantime_serde")]
     pub timeout: Duration,
+    /// Whether alert events carry the excerpt.
+    pub excerpts: bool,
+    /// `on_alert` runs only for what is still unseen after this long.
+    #[serde(with = "humantime_serde")]
+    pub delay: Duration,
     /// Opens a terminal and runs the arguments that are added to it.
     pub terminal: Vec<String>,
 }
@@ -85,7 +136,7 @@ pub struct Remote {
 
 impl Default for Commands {
     fn default() -> Self {
-        Commands { on_alert: None, on_retract: None, timeout: Duration::from_secs(10), terminal: Vec::new() }
+        Commands { on_alert: None, on_retract: None, timeout: Duration::from_secs(10), excerpts: false, delay: Duration::ZERO, terminal: Vec::new() }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::storage::files;
 /// Raise it, with a tested migration, when an older release could no longer read the file whole.
 const VERSION: u32 = 1;
 
-pub(super) struct Store {
+pub struct Store {
     file: PathBuf,
     /// What the file held when it was last read or written.
     stored: Ledger,
@@ -31,12 +31,12 @@ enum Found {
 }
 
 impl Store {
-    pub(super) fn new(file: PathBuf) -> Store {
+    pub fn new(file: PathBuf) -> Store {
         Store { file, stored: Ledger::default() }
     }
 
     /// None if the file holds nothing new. A corrupt one is reported, and with `may_move` put aside.
-    pub(super) fn load(&mut self, may_move: bool) -> Result<Option<Ledger>> {
+    pub fn load(&mut self, may_move: bool) -> Result<Option<Ledger>> {
         match self.read()? {
             Found::Ledger(ledger) if ledger == self.stored => Ok(None),
             Found::Ledger(ledger) => {
@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// Writes only on change, and keeps what another command has acknowledged meanwhile.
-    pub(super) fn save(&mut self, ledger: &Ledger) -> Result<()> {
+    pub fn save(&mut self, ledger: &Ledger) -> Result<()> {
         if *ledger == self.stored {
             return Ok(());
         }
