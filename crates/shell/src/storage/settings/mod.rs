@@ -64,7 +64,9 @@ impl TryFrom<String> for Linger {
     fn try_from(text: String) -> Result<Self, Self::Error> {
         match text.as_str() {
             "forever" => Ok(Linger::Forever),
-            length => humantime::parse_duration(length).map(Linger::For).or(Err("expected a duration, or `forever`")),
+            length => humantime::parse_duration(length)
+                .map(Linger::For)
+                .or(Err("expected a duration, or `forever`")),
         }
     }
 }
@@ -136,7 +138,14 @@ pub struct Remote {
 
 impl Default for Commands {
     fn default() -> Self {
-        Commands { on_alert: None, on_retract: None, timeout: Duration::from_secs(10), excerpts: false, delay: Duration::ZERO, terminal: Vec::new() }
+        Commands {
+            on_alert: None,
+            on_retract: None,
+            timeout: Duration::from_secs(10),
+            excerpts: false,
+            delay: Duration::ZERO,
+            terminal: Vec::new(),
+        }
     }
 }
 
