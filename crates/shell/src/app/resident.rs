@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use tokio::sync::Notify;
 
 use crate::app::control::{Instance, Server};
 use crate::app::runtime::block_on;
@@ -12,6 +11,7 @@ use crate::storage::folders::Folders;
 use crate::storage::logs;
 use crate::storage::settings::Settings;
 use crate::surfaces::commands;
+use crate::surfaces::screen::Screen;
 
 pub fn run(folders: Folders, instance: Instance) -> Result<()> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -24,23 +24,24 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
     let start = async move {
         let monitor =
             Monitor::start(Mode::Resident, folders, settings, Arc::<ThisMachine>::default()).await?;
-        let show_list = Arc::new(Notify::new());
-        Server { monitor: monitor.clone(), show_list: show_list.clone() }.listen(&instance)?;
+        let (screen, backstage) = Screen::new();
+        Server { monitor: monitor.clone(), screen }.listen(&instance)?;
         tokio::spawn(commands::run(monitor.clone()));
-        anyhow::Ok((monitor, show_list, instance))
+        anyhow::Ok((monitor, backstage, instance))
     };
     #[cfg(feature = "desktop")]
     return crate::surfaces::desktop::host(|host| {
         block_on(async {
             let stop = asked_to_stop()?;
-            let (monitor, show_list, _instance) = start.await?;
-            crate::surfaces::desktop::present(host, monitor, show_list, stop).await;
+            let (monitor, backstage, _instance) = start.await?;
+            crate::surfaces::desktop::present(host, monitor, backstage, stop).await;
             Ok(())
         })
     });
     #[cfg(not(feature = "desktop"))]
     block_on(async {
-        let (stop, _running) = (asked_to_stop()?, start.await?);
+        let (stop, (_monitor, backstage, _instance)) = (asked_to_stop()?, start.await?);
+        drop(backstage);
         anstream::eprintln!("yourturn: built without a desktop, so running with no tray and no pop-ups.");
         stop.await;
         Ok(())

@@ -26,8 +26,8 @@ pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
 }
 
 pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {
-    switch.map_or(Ok(()), |switch| crate::app::autostart::set(switch == Switch::On))?;
-    let starts = if crate::app::autostart::is_on()? { "starts" } else { "does not start" };
+    switch.map_or(Ok(()), |switch| crate::storage::autostart::set(switch == Switch::On))?;
+    let starts = if crate::storage::autostart::is_on()? { "starts" } else { "does not start" };
     Ok(say(format_args!("yourturn {starts} at login."))?)
 }
 

@@ -8,6 +8,7 @@ use super::arguments::Style;
 use super::output::{self, emit, say};
 use crate::app::control::{Client, Request};
 use crate::storage::settings::Settings;
+use crate::system::login::Login;
 
 /// How long a monitor that has just been started may take to open its socket.
 const START_UP: Duration = Duration::from_secs(5);
@@ -33,7 +34,8 @@ pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<(
     Ok(())
 }
 
-/// Starting the program while it runs shows the session list, on the desktop and here.
+/// Starting the program while it runs brings it to this desktop, or else opens the session list. It is also
+/// printed here.
 pub(super) async fn second_start(mut client: Client) -> Result<()> {
     let listening = async {
         while !client.finds_monitor().await {
@@ -44,7 +46,9 @@ pub(super) async fn second_start(mut client: Client) -> Result<()> {
         tokio::time::timeout(START_UP, listening).await.is_ok(),
         "a monitor runs, but does not answer"
     );
-    client.ask::<()>(Request::ShowList).await?;
+    #[cfg(all(windows, feature = "desktop"))]
+    crate::surfaces::desktop::lend_foreground();
+    client.ask::<()>(Request::SecondStart(Login::here())).await?;
     say("yourturn is already running.")?;
     run(client, Style { json: false, format: None }, false).await
 }

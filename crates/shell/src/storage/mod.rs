@@ -1,5 +1,6 @@
 //! Our own files: settings, state and logs, and the folders that hold them.
 
+pub mod autostart;
 pub mod files;
 pub mod folders;
 pub mod logs;

@@ -3,3 +3,4 @@
 pub(crate) mod commands;
 #[cfg(feature = "desktop")]
 pub mod desktop;
+pub mod screen;

@@ -1,6 +1,7 @@
 //! What every part asks of the operating system.
 
 pub mod console;
+pub mod login;
 
 /// The name under which macOS and Windows know the app and its notifications.
 pub const APP_ID: &str = "app.yourturn.yourturn";

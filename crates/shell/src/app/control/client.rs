@@ -11,6 +11,7 @@ use crate::app::runtime::in_parallel;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::surfaces::screen::Screen;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 const OWN_BUFFER: usize = 64 << 10;
@@ -69,7 +70,7 @@ impl Client {
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
-                self.own.insert(Server { monitor, show_list: Arc::default() })
+                self.own.insert(Server { monitor, screen: Screen::default() })
             }
         };
         let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);

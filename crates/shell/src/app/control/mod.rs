@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::client::{Client, Lines};
 pub use self::server::Server;
 pub use self::socket::Instance;
+use crate::system::login::Login;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,7 +28,12 @@ pub enum Request {
     Resume,
     Explain(Box<Session>),
     Health,
-    ShowList,
+    /// The user has started the program again, in this login.
+    SecondStart(Login),
+    /// Moves the desktop's surfaces to this login, if it is another one that has a display.
+    Follow(Login),
+    /// Answered by the [`Finding`](crate::surfaces::screen::Finding)s for a user in this login.
+    CheckDesktop(Login),
 }
 
 /// An answer that is an error starts with this, which no JSON does.

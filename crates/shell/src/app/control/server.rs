@@ -6,10 +6,10 @@ use anyhow::Result;
 use interprocess::local_socket::tokio::prelude::*;
 use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::Notify;
 
 use super::{Instance, REFUSAL, Request};
 use crate::pipeline::{Event, Monitor};
+use crate::surfaces::screen::Screen;
 
 const LONGEST_REQUEST: u64 = 1 << 20;
 const REQUEST_WITHIN: Duration = Duration::from_secs(10);
@@ -19,8 +19,7 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(200);
 #[derive(Clone)]
 pub struct Server {
     pub monitor: Monitor,
-    /// Rung when the user starts the program a second time.
-    pub show_list: Arc<Notify>,
+    pub screen: Screen,
 }
 
 impl Server {
@@ -74,7 +73,9 @@ impl Server {
             Request::Resume => line(&monitor.resume().await?),
             Request::Explain(session) => line(&monitor.inspect(move |board| board.explain(&session)).await?),
             Request::Health => line(&monitor.inspect(Board::health).await?),
-            Request::ShowList => line(&self.show_list.notify_one()),
+            Request::SecondStart(login) => line(&self.screen.second_start(login)),
+            Request::Follow(login) => line(&self.screen.follow(login)),
+            Request::CheckDesktop(login) => line(&self.screen.check(login).await),
         };
         Ok(stream.write_all(&answer?).await?)
     }

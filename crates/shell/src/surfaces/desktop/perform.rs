@@ -9,7 +9,7 @@ use tracing::warn;
 
 use super::action::{Action, Switch};
 use super::event::{Event, Events};
-use crate::app::autostart;
+use crate::storage::autostart;
 use crate::inbox::text::plain;
 use crate::pipeline::{Monitor, View};
 use crate::storage::settings;

@@ -2,10 +2,9 @@
 
 use std::mem;
 use std::pin::pin;
-use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::mpsc;
 use tokio::task::{LocalSet, spawn_blocking, spawn_local};
 use tokio::time::{Instant, timeout};
 use tracing::info;
@@ -21,15 +20,17 @@ use super::system::{self, Surroundings};
 use super::tray::{Host, Tray};
 use super::window::protocol::Appearance;
 use super::{greeting, sound};
-use crate::app::autostart;
+use crate::storage::autostart;
 use crate::pipeline::{Monitor, View};
 use crate::storage::settings::{Surface, Theme};
+use crate::surfaces::screen::{Backstage, Order};
 
 /// Shows what `monitor` sees until the user quits or `stop` fires, then takes it all off the screen.
-pub async fn present(host: Host, monitor: Monitor, show_list: Arc<Notify>, stop: impl Future<Output = ()>) {
+pub async fn present(host: Host, monitor: Monitor, mut backstage: Backstage, stop: impl Future<Output = ()>) {
     let (events, mut inbox) = mpsc::unbounded_channel();
     let (mut views, mut stop) = (monitor.view(), pin!(stop));
     let mut presenter = Presenter::new(host, monitor, Events(events));
+    backstage.reach.send_modify(|reach| reach.has_desktop = system::has_display());
     let run = async {
         spawn_local(greeting::look_for_tray(presenter.events.clone()));
         loop {
@@ -38,7 +39,7 @@ pub async fn present(host: Host, monitor: Monitor, show_list: Arc<Notify>, stop:
             let deadline = presenter.deadline();
             let event = tokio::select! {
                 () = &mut stop => Event::Asked(Action::Quit),
-                () = show_list.notified() => Event::Asked(Action::ShowList),
+                Some(Order::SecondStart(_)) = backstage.orders.recv() => Event::Asked(Action::ShowList),
                 changed = views.changed() => changed.map_or(Event::Asked(Action::Quit), |()| Event::Changed),
                 Some(event) = inbox.recv() => event,
                 event = presenter.panel.next() => event,
