@@ -9,9 +9,9 @@ use tracing::warn;
 
 use super::action::{Action, Switch};
 use super::event::{Event, Events};
-use crate::storage::autostart;
 use crate::inbox::text::plain;
 use crate::pipeline::{Monitor, View};
+use crate::storage::autostart;
 use crate::storage::settings;
 
 /// Tells the user if it could not be done.

@@ -20,8 +20,8 @@ use super::system::{self, Surroundings};
 use super::tray::{Host, Tray};
 use super::window::protocol::Appearance;
 use super::{greeting, sound};
-use crate::storage::autostart;
 use crate::pipeline::{Monitor, View};
+use crate::storage::autostart;
 use crate::storage::settings::{Surface, Theme};
 use crate::surfaces::screen::{Backstage, Order};
 
