@@ -1,6 +1,10 @@
 //! Processes on systems with no `/proc`.
 
-mod holders;
+mod life;
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "macos", windows)), path = "other.rs")]
+mod native;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +15,7 @@ use jiff::Timestamp;
 use sysinfo::{Process as Entry, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, UpdateKind};
 use watcher::elapsed;
 
+use self::life::Life;
 use super::{Claim, Presence, Process, Processes, chosen, plain_name};
 use crate::ids::Pid;
 
@@ -19,15 +24,7 @@ pub struct System;
 
 impl Processes for System {
     fn check(&self, claim: &Claim) -> Presence {
-        if is_from_linux(claim) {
-            return Presence::Unknown;
-        }
-        let Some(table) = Table::of(&[claim.pid]) else { return Presence::Unknown };
-        match table.running(claim.pid).map(started) {
-            Some(Some(started)) if !claim.predates(started) => Presence::Running(claim.pid),
-            Some(None) => Presence::Unknown,
-            Some(Some(_)) | None => Presence::Absent,
-        }
+        native::life(claim.pid).of_claimant(claim)
     }
 
     fn process(&self, pid: Pid, variables: &[&str]) -> Option<Process> {
@@ -43,13 +40,16 @@ impl Processes for System {
         let settings = entry.environ().iter().map(|setting| setting.as_encoded_bytes());
         Some(Process {
             pid,
-            parent: entry.parent().map(ours),
+            parent: entry.parent().map(ours).or_else(|| native::hidden_parent(pid)),
             leader: entry.session_id().filter(|_| cfg!(unix)).map(ours),
             program: entry.exe().map_or_else(|| name.clone(), |path| path.display().to_string()),
             name,
             arguments: entry.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect(),
             cwd: entry.cwd().map(Into::into),
-            age: least_age(entry),
+            age: match native::life(pid) {
+                Life::Since(started) => elapsed(started, Timestamp::now()),
+                Life::Ended | Life::Unknown => Duration::ZERO,
+            },
             variables: is_readable.then(|| chosen(settings, variables)),
         })
     }
@@ -68,8 +68,10 @@ impl Processes for System {
         locks.iter().map(|lock| self.writer(lock, program)).collect()
     }
 
+    /// Neither system tells who has a file locked, but an agent opens its lock only to hold it.
     fn writer(&self, file: &Path, program: &str) -> Presence {
-        holders::of(file).map_or(Presence::Unknown, |pids| named_among(&pids, program))
+        let agents = || self.named(&|name| name.starts_with(program)).unwrap_or_default();
+        native::holders(file, agents).map_or(Presence::Unknown, |pids| named_among(&pids, program))
     }
 }
 
@@ -82,27 +84,6 @@ fn named_among(holders: &[Pid], program: &str) -> Presence {
         None if holders.is_empty() => Presence::Absent,
         None => Presence::Unknown,
     }
-}
-
-/// As from a container or WSL, whose pids mean nothing here. Older agents name no domain, but only Linux
-/// counts a start in ticks since boot: Windows counts from the year 1601.
-fn is_from_linux(claim: &Claim) -> bool {
-    const MORE_THAN_ANY_UPTIME: u64 = 100_000_000_000;
-    match &claim.domain {
-        Some(domain) => domain.starts_with("linux"),
-        None => claim.start_ticks.is_some_and(|ticks| ticks < MORE_THAN_ANY_UPTIME),
-    }
-}
-
-/// None for a process that this user may not ask.
-fn started(entry: &Entry) -> Option<Timestamp> {
-    Timestamp::from_second(entry.start_time().try_into().ok().filter(|&second| second > 0)?).ok()
-}
-
-/// Start times come in whole seconds. Erring young keeps a new command from passing for an earlier one.
-fn least_age(entry: &Entry) -> Duration {
-    let age = started(entry).map(|started| elapsed(started, Timestamp::now()));
-    age.unwrap_or_default().saturating_sub(Duration::from_secs(1))
 }
 
 /// Processes as they were at one moment.

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::life::{Life, from_file_time};
 use super::{System, named_among};
 use crate::ids::Pid;
 use crate::process::{Claim, Presence, Processes};
@@ -23,6 +24,22 @@ fn only_the_process_that_made_a_claim_is_running() {
     ] {
         assert_eq!(System.check(&claim), expected, "{claim:?}");
     }
+}
+
+#[test]
+fn only_no_such_process_is_an_end() {
+    // ESRCH beside EPERM and ENOMEM on macOS, and ERROR_INVALID_PARAMETER beside ERROR_ACCESS_DENIED.
+    for (code, no_such_process, expected) in
+        [(3, 3, Life::Ended), (1, 3, Life::Unknown), (12, 3, Life::Unknown), (87, 87, Life::Ended), (5, 87, Life::Unknown)]
+    {
+        assert_eq!(Life::after_error(&std::io::Error::from_raw_os_error(code), no_such_process), expected);
+    }
+    assert_eq!(Life::Unknown.of_claimant(&claim(1)), Presence::Unknown);
+}
+
+#[test]
+fn a_start_on_windows_is_counted_from_1601() {
+    assert_eq!(from_file_time(133_801_632_000_000_000), "2025-01-01T00:00:00Z".parse().ok());
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Banner {
         // A toast's cross only moves it to the notification centre, so it is not a choice.
         toast.Activated(&TypedEventHandler::new(move |_, event: Ref<IInspectable>| {
             let button = event.ok()?.cast::<ToastActivatedEventArgs>()?.Arguments()?;
-            let _ = chosen.send(button.to_string().parse().unwrap_or(Choice::Open));
+            let _ = chosen.send(button.to_string_lossy().parse().unwrap_or(Choice::Open));
             Ok(())
         }))?;
         let notifier = notifier()?;
