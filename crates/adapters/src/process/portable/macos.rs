@@ -29,12 +29,21 @@ struct VnodeFdInfo {
 }
 
 unsafe extern "C" {
-    fn proc_listpidspath(kind: u32, kind_info: u32, path: *const c_char, flags: u32, buffer: *mut c_void, bytes: c_int) -> c_int;
+    fn proc_listpidspath(
+        kind: u32,
+        kind_info: u32,
+        path: *const c_char,
+        flags: u32,
+        buffer: *mut c_void,
+        bytes: c_int,
+    ) -> c_int;
 }
 
 pub(super) fn life(pid: Pid) -> Life {
     // SAFETY: This flavour fills in that struct, which holds only numbers.
-    match unsafe { fill::<proc_bsdinfo>(|to, size| proc_pidinfo(raw(pid), libc::PROC_PIDTBSDINFO, 0, to, size)) } {
+    match unsafe {
+        fill::<proc_bsdinfo>(|to, size| proc_pidinfo(raw(pid), libc::PROC_PIDTBSDINFO, 0, to, size))
+    } {
         Ok(info) if info.pbi_status == libc::SZOMB => Life::Ended,
         Ok(info) => {
             let micros = info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec;
@@ -48,7 +57,9 @@ pub(super) fn life(pid: Pid) -> Life {
 pub(super) fn hidden_parent(pid: Pid) -> Option<Pid> {
     // SAFETY: This flavour fills in that struct, which holds only numbers.
     let info = unsafe {
-        fill::<proc_bsdshortinfo>(|to, size| proc_pidinfo(raw(pid), libc::PROC_PIDT_SHORTBSDINFO, 0, to, size))
+        fill::<proc_bsdshortinfo>(|to, size| {
+            proc_pidinfo(raw(pid), libc::PROC_PIDT_SHORTBSDINFO, 0, to, size)
+        })
     };
     info.ok().map(|info| Pid(info.pbsi_ppid)).filter(|parent| parent.0 > 0)
 }
@@ -56,7 +67,8 @@ pub(super) fn hidden_parent(pid: Pid) -> Option<Pid> {
 /// None if that cannot be told. Asking everybody walks each process's mappings, so `agents` go first.
 pub(super) fn holders(file: &Path, agents: impl FnOnce() -> Vec<Pid>) -> Option<Vec<Pid>> {
     let metadata = file.metadata().ok()?;
-    let is_the_file = |open: libc::vinfo_stat| (u64::from(open.vst_dev), open.vst_ino) == (metadata.dev(), metadata.ino());
+    let is_the_file =
+        |open: libc::vinfo_stat| (u64::from(open.vst_dev), open.vst_ino) == (metadata.dev(), metadata.ino());
     if let Some(agent) = agents().into_iter().find(|&agent| open_files(agent).any(is_the_file)) {
         return Some(vec![agent]);
     }
@@ -75,12 +87,15 @@ fn open_files(pid: Pid) -> impl Iterator<Item = libc::vinfo_stat> {
     let mut list = vec![proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; MOST_DESCRIPTORS];
     let capacity = size_of_val(&list[..]) as c_int;
     // SAFETY: The capacity is the buffer's size in bytes.
-    let bytes = unsafe { proc_pidinfo(raw(pid), libc::PROC_PIDLISTFDS, 0, list.as_mut_ptr().cast(), capacity) };
+    let bytes =
+        unsafe { proc_pidinfo(raw(pid), libc::PROC_PIDLISTFDS, 0, list.as_mut_ptr().cast(), capacity) };
     list.truncate(usize::try_from(bytes).unwrap_or_default() / size_of::<proc_fdinfo>());
     list.into_iter().filter_map(move |open| {
         // SAFETY: This flavour fills in that struct, which holds only numbers. It fails for what is no file.
         let info = unsafe {
-            fill::<VnodeFdInfo>(|to, size| libc::proc_pidfdinfo(raw(pid), open.proc_fd, PROC_PIDFDVNODEINFO, to, size))
+            fill::<VnodeFdInfo>(|to, size| {
+                libc::proc_pidfdinfo(raw(pid), open.proc_fd, PROC_PIDFDVNODEINFO, to, size)
+            })
         };
         Some(info.ok()?.vnode.vi_stat)
     })

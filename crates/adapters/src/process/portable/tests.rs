@@ -29,9 +29,13 @@ fn only_the_process_that_made_a_claim_is_running() {
 #[test]
 fn only_no_such_process_is_an_end() {
     // ESRCH beside EPERM and ENOMEM on macOS, and ERROR_INVALID_PARAMETER beside ERROR_ACCESS_DENIED.
-    for (code, no_such_process, expected) in
-        [(3, 3, Life::Ended), (1, 3, Life::Unknown), (12, 3, Life::Unknown), (87, 87, Life::Ended), (5, 87, Life::Unknown)]
-    {
+    for (code, no_such_process, expected) in [
+        (3, 3, Life::Ended),
+        (1, 3, Life::Unknown),
+        (12, 3, Life::Unknown),
+        (87, 87, Life::Ended),
+        (5, 87, Life::Unknown),
+    ] {
         assert_eq!(Life::after_error(&std::io::Error::from_raw_os_error(code), no_such_process), expected);
     }
     assert_eq!(Life::Unknown.of_claimant(&claim(1)), Presence::Unknown);

@@ -37,7 +37,11 @@ pub(super) fn life(pid: Pid) -> Life {
         )
     };
     let ticks = u64::from(start.dwHighDateTime) << 32 | u64::from(start.dwLowDateTime);
-    if has_ended { Life::Ended } else { from_file_time(ticks).filter(|_| has_times).map_or(Life::Unknown, Life::Since) }
+    if has_ended {
+        Life::Ended
+    } else {
+        from_file_time(ticks).filter(|_| has_times).map_or(Life::Unknown, Life::Since)
+    }
 }
 
 /// sysinfo knows every parent here.
