@@ -8,12 +8,18 @@ mod evidence;
 mod excerpt;
 mod ids;
 mod jsonl;
+#[allow(dead_code)]
+mod launch;
 mod owner;
+#[allow(dead_code)]
+mod pace;
 mod panes;
 mod parser;
 pub mod process;
 mod providers;
 mod source;
+#[allow(dead_code)]
+mod sqlite;
 mod transcript;
 mod turn;
 mod whereabouts;
