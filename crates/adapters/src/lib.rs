@@ -13,6 +13,8 @@ mod launch;
 mod owner;
 #[allow(dead_code)]
 mod pace;
+#[allow(dead_code, unused_imports)]
+mod pairing;
 mod panes;
 mod parser;
 pub mod process;
