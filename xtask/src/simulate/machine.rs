@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use adapters::process::{self, Claim, Presence, Processes};
-use adapters::{NoPanes, Panes, Pid};
+use adapters::{Panes, Pid};
 use aggregator::Session;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -49,9 +49,17 @@ pub struct State {
     /// How many messages all actors have taken, and the number of one to crash on.
     pub messages: usize,
     pub crash_at: Option<usize>,
+    /// What the terminal of each process shows, where that can be read.
+    pub panes: BTreeMap<Pid, Pane>,
     last_pid: u32,
     processes: BTreeMap<Pid, Process>,
     subscriptions: Vec<Weak<Subscription>>,
+}
+
+#[derive(Clone, serde::Deserialize)]
+pub struct Pane {
+    pub title: Option<String>,
+    pub text: Option<String>,
 }
 
 struct Process {
@@ -78,6 +86,7 @@ impl Machine {
             crashes: BTreeMap::new(),
             messages: 0,
             crash_at: None,
+            panes: BTreeMap::new(),
             last_pid: 1000,
             processes: BTreeMap::new(),
             subscriptions: Vec::new(),
@@ -92,6 +101,11 @@ impl Machine {
     /// Sleep looks the same to a program: the wall clock moves and its timers do not.
     pub fn move_clock(&self, by: SignedDuration) {
         self.state().boot.1 += by;
+    }
+
+    /// Starts a process whose pid and all else are given.
+    pub fn launch(&self, entry: process::Process) {
+        self.state().insert(entry);
     }
 
     pub fn overflow_events(&self) {
@@ -159,10 +173,20 @@ impl State {
         let pid = Pid(self.last_pid);
         let mut entry = process::Process::new(pid, "agent");
         describe(&mut entry);
+        self.insert(entry);
+        pid
+    }
+
+    fn insert(&mut self, entry: process::Process) {
         let process =
             Process { entry, started: Instant::now(), held: BTreeSet::new(), life: watch::Sender::new(()) };
-        self.processes.insert(pid, process);
-        pid
+        self.processes.insert(process.entry.pid, process);
+    }
+
+    fn kill(&mut self, pid: Pid) {
+        self.processes.remove(&pid);
+        let orphans = self.processes.values_mut().filter(|it| it.entry.parent == Some(pid));
+        orphans.for_each(|orphan| orphan.entry.parent = None);
     }
 }
 
@@ -195,7 +219,7 @@ impl Stage for Machine {
                 })
             }
             Effect::Halt(pid) => self.state().processes.retain(|_, it| it.entry.parent != Some(*pid)),
-            Effect::Kill(pid) => drop(self.state().processes.remove(pid)),
+            Effect::Kill(pid) => self.state().kill(*pid),
         }
         Ok(())
     }
@@ -218,7 +242,7 @@ impl Rim for Machine {
     }
 
     fn panes(&self) -> Arc<dyn Panes + Send + Sync> {
-        Arc::new(NoPanes)
+        Arc::new(self.clone())
     }
 
     fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
@@ -257,9 +281,12 @@ impl Processes for Machine {
         }
     }
 
-    fn process(&self, pid: Pid, _: &[&str]) -> Option<process::Process> {
-        let running = &self.state().processes;
-        running.get(&pid).map(|it| process::Process { age: it.started.elapsed(), ..it.entry.clone() })
+    fn process(&self, pid: Pid, variables: &[&str]) -> Option<process::Process> {
+        let state = self.state();
+        let running = state.processes.get(&pid)?;
+        let mut entry = process::Process { age: running.started.elapsed(), ..running.entry.clone() };
+        entry.variables.iter_mut().for_each(|all| all.retain(|name, _| variables.contains(&name.as_str())));
+        Some(entry)
     }
 
     fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
@@ -277,6 +304,16 @@ impl Processes for Machine {
 
     fn writer(&self, file: &Path, _: &str) -> Presence {
         self.holder(file)
+    }
+}
+
+impl Panes for Machine {
+    fn title(&self, pid: Pid) -> Option<String> {
+        self.state().panes.get(&pid)?.title.clone()
+    }
+
+    fn text(&self, pid: Pid) -> Option<String> {
+        self.state().panes.get(&pid)?.text.clone()
     }
 }
 

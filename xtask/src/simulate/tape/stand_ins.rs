@@ -1,71 +1,18 @@
-//! Plays a tape: a timed recording of what a real agent did to its files, with the true states.
+//! Plays a tape that has no processes, by making them up to fit it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use adapters::Pid;
-use anyhow::{Context, Result};
-use jiff::Timestamp;
-use serde::Deserialize;
+use anyhow::Result;
 use serde_json::Value;
 
-use super::run::{describe, simulate};
-use super::{Outcome, judge};
+use super::{Entry, Operation, Truth};
 use crate::agents::{Effect, Stage};
 
-#[derive(Deserialize)]
-struct Header {
-    started_at: Timestamp,
-}
-
-#[derive(Deserialize)]
-pub struct Entry {
-    pub t: f64,
-    #[serde(flatten)]
-    pub operation: Operation,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case")]
-pub enum Operation {
-    Write {
-        path: PathBuf,
-        data: String,
-    },
-    Append {
-        path: PathBuf,
-        data: String,
-    },
-    Touch {
-        path: PathBuf,
-    },
-    Remove {
-        path: PathBuf,
-    },
-    Truth(Truth),
-    Mark {
-        what: String,
-    },
-    #[serde(other)]
-    SideChannel,
-}
-
-#[derive(Deserialize)]
-pub struct Truth {
-    pub session: String,
-    /// Several, with `|` between them, if any would do.
-    pub state: String,
-    /// Further states that pass, where the disk cannot tell.
-    #[serde(default)]
-    pub also: Vec<String>,
-    pid: Option<u32>,
-    why: Option<String>,
-}
-
-/// A tape has no processes, so they are made up to fit it: one for each Claude pid and Codex thread.
+/// One process for each Claude pid and Codex thread.
 #[derive(Default)]
-struct StandIns {
+pub struct StandIns {
     pids: BTreeMap<String, Pid>,
     has_locks: bool,
     was_killed: bool,
@@ -73,29 +20,8 @@ struct StandIns {
     awaiting: Option<(Pid, String)>,
 }
 
-pub fn play(text: &str) -> Result<Outcome> {
-    let (header, rest) = text.split_once('\n').context("the tape is empty")?;
-    let header: Header = serde_json::from_str(header)?;
-    let entries: Vec<Entry> = rest.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-    simulate(header.started_at, async |run| {
-        run.start_monitor().await?;
-        let mut stand_ins = StandIns::default();
-        for (index, entry) in entries.iter().enumerate() {
-            run.until(Duration::from_secs_f64(entry.t)).await;
-            stand_ins.apply(&entry.operation, &entries[index + 1..], &mut run.machine)?;
-        }
-        let timeline = run.take_timeline();
-        let short = |id: &str| id.get(id.len().saturating_sub(4)..).unwrap_or(id).to_owned();
-        Ok(Outcome {
-            faults: judge::faults(&entries, &timeline),
-            timeline: describe(&timeline, short),
-            messages: 0,
-        })
-    })
-}
-
 impl StandIns {
-    fn apply(&mut self, operation: &Operation, later: &[Entry], stage: &mut dyn Stage) -> Result<()> {
+    pub fn apply(&mut self, operation: &Operation, later: &[Entry], stage: &mut dyn Stage) -> Result<()> {
         match operation {
             Operation::Write { path, data } => self.write(path, data, Effect::Write, later, stage),
             Operation::Append { path, data } => self.write(path, data, Effect::Append, later, stage),
@@ -118,7 +44,7 @@ impl StandIns {
                 Some((pid, thread)) => stage.apply(Effect::Run(pid, thread)),
                 None => Ok(()),
             },
-            Operation::Truth(_) | Operation::SideChannel => Ok(()),
+            _ => Ok(()),
         }
     }
 

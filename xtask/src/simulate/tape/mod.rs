@@ -1,0 +1,109 @@
+//! Plays a tape: a timed recording of what a real agent did to its files, with the true states.
+
+mod recorded;
+mod stand_ins;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use adapters::Pid;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::recorded::{Launch, Recorded};
+use self::stand_ins::StandIns;
+use super::machine::Pane;
+use super::run::{describe, simulate};
+use super::{Outcome, judge};
+
+#[derive(Deserialize)]
+struct Header {
+    started_at: Timestamp,
+}
+
+#[derive(Deserialize)]
+pub struct Entry {
+    pub t: f64,
+    #[serde(flatten)]
+    pub operation: Operation,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Operation {
+    Write {
+        path: PathBuf,
+        data: String,
+    },
+    Append {
+        path: PathBuf,
+        data: String,
+    },
+    Touch {
+        path: PathBuf,
+    },
+    Remove {
+        path: PathBuf,
+    },
+    /// One transaction, as statements with their parameters.
+    Sql {
+        path: PathBuf,
+        statements: Vec<(String, Vec<Value>)>,
+    },
+    Process(Launch),
+    Exit {
+        pid: Pid,
+    },
+    /// What the terminal of a process shows from now on.
+    Pane {
+        pid: Pid,
+        #[serde(flatten)]
+        pane: Pane,
+    },
+    Truth(Truth),
+    Mark {
+        what: String,
+    },
+    #[serde(other)]
+    SideChannel,
+}
+
+#[derive(Deserialize)]
+pub struct Truth {
+    pub session: String,
+    /// Several, with `|` between them, if any would do.
+    pub state: String,
+    /// Further states that pass, where the disk cannot tell.
+    #[serde(default)]
+    pub also: Vec<String>,
+    pid: Option<u32>,
+    why: Option<String>,
+}
+
+pub fn play(text: &str) -> Result<Outcome> {
+    let (header, rest) = text.split_once('\n').context("the tape is empty")?;
+    let header: Header = serde_json::from_str(header)?;
+    let entries: Vec<Entry> = rest.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    simulate(header.started_at, async |run| {
+        run.start_monitor().await?;
+        let has_processes = entries.iter().any(|entry| matches!(entry.operation, Operation::Process(_)));
+        let (mut recorded, mut stand_ins) = (Recorded::default(), StandIns::default());
+        for (index, entry) in entries.iter().enumerate() {
+            run.until(Duration::from_secs_f64(entry.t)).await;
+            if has_processes || matches!(entry.operation, Operation::Sql { .. }) {
+                recorded.apply(&entry.operation, &mut run.machine)?;
+            } else {
+                stand_ins.apply(&entry.operation, &entries[index + 1..], &mut run.machine)?;
+            }
+        }
+        let timeline = run.take_timeline();
+        let short = |id: &str| id.get(id.len().saturating_sub(4)..).unwrap_or(id).to_owned();
+        Ok(Outcome {
+            faults: judge::faults(&entries, &timeline),
+            timeline: describe(&timeline, short),
+            messages: 0,
+        })
+    })
+}
