@@ -58,10 +58,18 @@ enum Standing {
     Nobody,
     Sure(Runner),
     /// Any of these may run it, or one that has ended since.
-    Doubtful { suspects: Vec<Runner>, since: Timestamp },
-    Died { started: Timestamp, at: Timestamp },
+    Doubtful {
+        suspects: Vec<Runner>,
+        since: Timestamp,
+    },
+    Died {
+        started: Timestamp,
+        at: Timestamp,
+    },
     /// Its process has moved on, or all that could have run it have ended.
-    Left { at: Timestamp },
+    Left {
+        at: Timestamp,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -93,7 +101,8 @@ impl<K: Ord + Clone> Pairs<K> {
         let mut open: Vec<_> = traces.iter().filter(|it| self.pairs[&it.key].is_open_to(it.used)).collect();
         let is_news = |trace: &Trace<K>| self.pairs[&trace.key].sought != Some(trace.used);
         // Whatever is learnt of one session can clear up a doubt about another.
-        let has_doubt = open.iter().any(|it| matches!(self.pairs[&it.key].standing, Standing::Doubtful { .. }));
+        let has_doubt =
+            open.iter().any(|it| matches!(self.pairs[&it.key].standing, Standing::Doubtful { .. }));
         if !(open.iter().any(|it| is_news(it)) || has_doubt && traces.iter().any(is_news)) {
             return;
         }
@@ -123,7 +132,9 @@ impl<K: Ord + Clone> Pairs<K> {
         let mut doubts: BTreeMap<K, Vec<&Runner>> = BTreeMap::new();
         for rule in [Rule::Launched, Rule::Resumed, Rule::Switched] {
             // A process launches the first session that fits it, and stays on the last that it takes up.
-            open.sort_by(|a, b| if rule == Rule::Launched { a.opened.cmp(&b.opened) } else { b.used.cmp(&a.used) });
+            open.sort_by(
+                |a, b| if rule == Rule::Launched { a.opened.cmp(&b.opened) } else { b.used.cmp(&a.used) },
+            );
             for (place, trace) in open.iter().enumerate() {
                 if doubts.contains_key(&trace.key) {
                     continue;
@@ -237,9 +248,10 @@ impl Pair {
     fn doubt(&mut self, suspects: Vec<&Runner>, used: Timestamp, world: &World) {
         let earliest = suspects.iter().map(|suspect| suspect.started).min();
         self.standing = match (earliest, &self.standing) {
-            (Some(since), _) => {
-                Standing::Doubtful { suspects: suspects.into_iter().cloned().collect(), since: since.min(used) }
-            }
+            (Some(since), _) => Standing::Doubtful {
+                suspects: suspects.into_iter().cloned().collect(),
+                since: since.min(used),
+            },
             (None, Standing::Doubtful { .. }) => Standing::Left { at: world.now.wall },
             (None, _) => Standing::Nobody,
         };

@@ -40,7 +40,9 @@ impl Rule {
         };
         let launched_within = |time: Duration| {
             fitting(&|runner, taken| {
-                taken.is_none() && runner.ran_at(trace.opened) && elapsed(runner.started, trace.opened) <= time
+                taken.is_none()
+                    && runner.ran_at(trace.opened)
+                    && elapsed(runner.started, trace.opened) <= time
             })
         };
         match self {

@@ -58,7 +58,14 @@ fn world(second: u64, running: &[(u32, u64)]) -> World {
 }
 
 fn finished(key: char, opened: u64, used: u64) -> Trace<'static, char> {
-    Trace { key, folder: FOLDER, opened: at(opened), used: at(used), held_until: at(used), is_attended: false }
+    Trace {
+        key,
+        folder: FOLDER,
+        opened: at(opened),
+        used: at(used),
+        held_until: at(used),
+        is_attended: false,
+    }
 }
 
 fn working(key: char, opened: u64, used: u64) -> Trace<'static, char> {

@@ -57,7 +57,12 @@ impl Recorded {
         }
     }
 
-    fn commit(&mut self, path: &Path, statements: &[(String, Vec<Value>)], machine: &mut Machine) -> Result<()> {
+    fn commit(
+        &mut self,
+        path: &Path,
+        statements: &[(String, Vec<Value>)],
+        machine: &mut Machine,
+    ) -> Result<()> {
         if !self.databases.contains_key(path) {
             machine.apply(touch(path))?;
             let database = Connection::open(machine.home().join(path))?;
