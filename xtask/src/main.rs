@@ -11,7 +11,10 @@ mod process;
 mod project;
 mod screenshots;
 mod simulate;
+mod smoke;
 mod soak;
+#[cfg(target_os = "linux")]
+mod wine;
 
 use anyhow::Result;
 use clap::Parser;
@@ -28,6 +31,11 @@ enum Task {
     StandIn,
     /// Drive the real program among real desktops and terminals
     E2e(e2e::Arguments),
+    /// Start a program in a scratch home, finish a turn, and check the alert
+    Smoke(smoke::Options),
+    /// Build for Windows, and run the desktop and the scenarios under Wine
+    #[cfg(target_os = "linux")]
+    Wine,
     /// Run many sessions for a long time, counting alerts and watching for leaks
     Soak(soak::Options),
     /// Take the pictures in docs/images
@@ -43,6 +51,9 @@ fn main() -> Result<()> {
         Task::StandIn => agents::StandIn::serve(),
         Task::Dist(options) => dist::run(options),
         Task::E2e(arguments) => e2e::run(arguments),
+        Task::Smoke(options) => smoke::run(options),
+        #[cfg(target_os = "linux")]
+        Task::Wine => wine::run(),
         Task::Soak(options) => soak::run(options),
         Task::Screenshots => screenshots::run(),
         #[cfg(target_os = "linux")]

@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 pub enum Build {
     Debug,
     Release,
+    /// For Linux, with no desktop and no library to load.
+    Static,
 }
 
 pub fn root() -> &'static Path {
@@ -23,12 +25,18 @@ pub fn target() -> PathBuf {
 impl Build {
     /// Makes this build, and returns the program's path.
     pub fn make(self) -> Result<PathBuf> {
+        let mut cargo = Command::new(env!("CARGO"));
         let (folder, arguments) = match self {
             // With the whole workspace's features, as the tests have them, so that nothing is built twice.
-            Build::Debug => ("debug", "--workspace --bin yourturn"),
-            Build::Release => ("release", "--release --locked --package yourturn"),
+            Build::Debug => ("debug".into(), "--workspace --bin yourturn"),
+            Build::Release => ("release".into(), "--release --locked --package yourturn"),
+            Build::Static => {
+                // Naming the target keeps the flag away from macros, which cannot be static.
+                let system = format!("{}-unknown-linux-gnu", env::consts::ARCH);
+                cargo.env("CARGO_BUILD_TARGET", &system).env("RUSTFLAGS", "-Ctarget-feature=+crt-static");
+                (format!("{system}/release"), "--release --locked --package yourturn --no-default-features")
+            }
         };
-        let mut cargo = Command::new(env!("CARGO"));
         cargo.arg("build").args(arguments.split(' ')).arg("--target-dir").arg(target()).current_dir(root());
         ensure!(cargo.status()?.success(), "the build failed");
         Ok(target().join(folder).join(format!("yourturn{}", env::consts::EXE_SUFFIX)))

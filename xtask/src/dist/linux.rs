@@ -1,4 +1,4 @@
-//! An archive to unpack over any prefix, and a `.deb`.
+//! An archive to unpack over any prefix, a `.deb`, and one file to copy to a server.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{Job, VERSION, contents};
 use crate::process::output;
-use crate::project;
+use crate::project::{self, Build};
 
 const DESKTOP_ENTRY: &str = "\
 [Desktop Entry]
@@ -51,6 +51,12 @@ pub fn deb(job: &Job) -> Result<PathBuf> {
     let deb = job.out.join(format!("yourturn_{VERSION}_{architecture}.deb"));
     output(Command::new("dpkg-deb").args(["--root-owner-group", "-Zgzip", "--build"]).args([&root, &deb]))?;
     Ok(deb)
+}
+
+pub fn lone_file(job: &Job) -> Result<PathBuf> {
+    let file = job.out.join(format!("{}-static", job.name));
+    contents::copy(&Build::Static.make()?, &file)?;
+    Ok(file)
 }
 
 /// The last line of an entry in a Debian changelog.

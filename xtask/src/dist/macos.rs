@@ -11,7 +11,7 @@ use super::{Job, VERSION, contents};
 use crate::process::output;
 use crate::project;
 
-pub fn app(job: &Job) -> Result<PathBuf> {
+pub fn app(job: &Job, identity: Option<&str>) -> Result<PathBuf> {
     let (app, zip) = (job.out.join("yourturn.app"), job.archive("zip"));
     if app.exists() {
         fs::remove_dir_all(&app)?;
@@ -33,7 +33,11 @@ pub fn app(job: &Job) -> Result<PathBuf> {
         Command::new("iconutil").args(["-c", "icns", "-o"]).args([resources.join("yourturn.icns"), icons]),
     )?;
 
-    output(Command::new("codesign").args(["--force", "--sign", "-"]).arg(&app))?;
+    let entitlements = job.scratch.join("entitlements.plist");
+    contents::write(&entitlements, include_str!("entitlements.plist"))?;
+    let mut sign = Command::new("codesign");
+    sign.args(["--force", "--options", "runtime", "--sign", identity.unwrap_or("-"), "--entitlements"]);
+    output(sign.args([&entitlements, &app]))?;
     output(Command::new("ditto").args(["-c", "-k", "--keepParent"]).args([&app, &zip]))?;
     Ok(zip)
 }

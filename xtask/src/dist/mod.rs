@@ -17,15 +17,19 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Package this program, and build none
+    /// Package this program, and build none, not even the static one
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
     /// Where the packages go [default: target/dist]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// Sign the macOS app as this identity, so that its consents outlive an update [default: ad hoc]
+    #[arg(long, value_name = "IDENTITY")]
+    sign: Option<String>,
 }
 
 pub fn run(options: Options) -> Result<()> {
+    let builds = options.binary.is_none();
     let binary = Build::Release.unless(options.binary)?;
     let out = std::path::absolute(options.out.unwrap_or_else(|| project::target().join("dist")))?;
     fs::create_dir_all(&out)?;
@@ -36,8 +40,9 @@ pub fn run(options: Options) -> Result<()> {
     let name = format!("yourturn-{VERSION}-{}-{}", env::consts::OS, env::consts::ARCH);
     let job = Job { binary, scratch: scratch.path().to_owned(), name, out };
     let packages = match env::consts::OS {
+        "linux" if builds => vec![linux::archive(&job)?, linux::deb(&job)?, linux::lone_file(&job)?],
         "linux" => vec![linux::archive(&job)?, linux::deb(&job)?],
-        "macos" => vec![macos::app(&job)?],
+        "macos" => vec![macos::app(&job, options.sign.as_deref())?],
         "windows" => vec![windows_zip(&job)?],
         other => bail!("there is no package for {other}"),
     };

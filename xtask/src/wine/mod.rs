@@ -1,0 +1,131 @@
+//! The Windows build under Wine: the scenarios, the smoke test, and pictures of its desktop.
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, fs, io, iter, thread};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::{Process, output};
+use crate::project;
+
+const TARGET: &str = "x86_64-pc-windows-gnu";
+const SCREEN: &str = "1280x800";
+/// The last icon of the taskbar, and a spot with nothing on it.
+const TRAY_ICON: [&str; 2] = ["1270", "790"];
+const WALLPAPER: [&str; 2] = ["20", "400"];
+const DRAWING: Duration = Duration::from_secs(3);
+
+struct Wine {
+    folder: PathBuf,
+    display: String,
+    _screen: Process,
+}
+
+pub fn run() -> Result<()> {
+    let wine = Wine::start()?;
+    wine.build()?;
+    wine.try_the_desktop()?;
+    succeed(wine.xtask(&["simulate"]).current_dir(project::root()))?;
+    println!("The pictures are in {}.", wine.folder.display());
+    Ok(())
+}
+
+impl Wine {
+    fn start() -> Result<Wine> {
+        let (numbers, number) = io::pipe()?;
+        let size = format!("{SCREEN}x24");
+        let _screen = Process::spawn(Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", &size]).stdout(number))?;
+        let display = format!(":{}", BufReader::new(numbers).lines().next().context("Xvfb did not start")??);
+        let wine = Wine { folder: project::target().join("wine"), display, _screen };
+        if !wine.tools().join("ready").exists() {
+            fs::create_dir_all(&wine.folder)?;
+            succeed(wine.command("bash").args(["-c", include_str!("toolchain.sh"), "toolchain"]).arg(wine.tools()))?;
+        }
+        Ok(wine)
+    }
+
+    fn build(&self) -> Result<()> {
+        let stand_in = self.tools().join("icon_place.o");
+        let flags = format!("-Clink-arg={}\x1f-Clink-arg=-Wl,--wrap=Shell_NotifyIconGetRect", stand_in.display());
+        let mut cargo = self.command(self.tools().join("bin/cargo"));
+        cargo.args(["build", "-Zbuild-std", "--locked", "--ignore-rust-version", "--workspace", "--target", TARGET]);
+        cargo.arg("--target-dir").arg(&self.folder).env("CARGO_ENCODED_RUSTFLAGS", flags);
+        succeed(cargo.current_dir(project::root()))
+    }
+
+    /// Runs the smoke test one step at a time, and looks at the screen in between.
+    fn try_the_desktop(&self) -> Result<()> {
+        let mut smoke = self.xtask(&["smoke", "--step", "--on-screen", "--binary"]);
+        let mut smoke = smoke.arg(self.program("yourturn")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (mut go_on, steps) = smoke.stdin.take().zip(smoke.stdout.take()).context("it has no pipes")?;
+        for line in BufReader::new(steps).lines() {
+            let line = line?;
+            println!("{line}");
+            let Some(step) = line.trim().strip_prefix("ok: ") else { continue };
+            self.picture(step)?;
+            if step == "retracted" {
+                self.click(TRAY_ICON, "3")?;
+                self.picture("menu")?;
+                self.click(WALLPAPER, "1")?;
+                self.click(TRAY_ICON, "1")?;
+                self.picture("list")?;
+            }
+            writeln!(go_on)?;
+        }
+        ensure!(smoke.wait()?.success(), "the smoke test failed under Wine");
+        Ok(())
+    }
+
+    fn click(&self, [x, y]: [&str; 2], button: &str) -> Result<()> {
+        output(self.command("xdotool").args(["mousemove", x, y, "click", button, "sleep", "1"])).map(drop)
+    }
+
+    fn picture(&self, name: &str) -> Result<()> {
+        thread::sleep(DRAWING);
+        output(self.command("import").args(["-window", "root"]).arg(self.folder.join(format!("{name}.png")))).map(drop)
+    }
+
+    fn xtask(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command("wine");
+        command.arg(self.program("xtask")).args(arguments);
+        command
+    }
+
+    fn program(&self, name: &str) -> PathBuf {
+        self.folder.join(TARGET).join(format!("debug/{name}.exe"))
+    }
+
+    fn tools(&self) -> PathBuf {
+        self.folder.join("tools")
+    }
+
+    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let usual = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths(iter::once(self.tools().join("bin")).chain(env::split_paths(&usual)));
+        let mut command = Command::new(program);
+        command.env("PATH", path.unwrap_or(usual)).env("WINEPREFIX", self.folder.join("prefix"));
+        command.env("DISPLAY", &self.display).envs([
+            ("RUSTC_BOOTSTRAP", "1"),
+            ("SCREEN", SCREEN),
+            ("WINEDEBUG", "-all"),
+            ("WINEDLLOVERRIDES", "mscoree,mshtml="),
+        ]);
+        command
+    }
+}
+
+impl Drop for Wine {
+    fn drop(&mut self) {
+        self.command("wineserver").arg("--kill").status().ok();
+    }
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
+    Ok(())
+}
