@@ -69,7 +69,8 @@ pub fn run(options: Options) -> Result<()> {
 fn on_this_desktop(program: &Path) -> Result<Home> {
     let mut home = Home::new(program)?;
     for (name, value) in env::vars_os() {
-        let names_a_folder = name.to_string_lossy().starts_with("XDG_") && name.to_string_lossy().ends_with("_HOME")
+        let names_a_folder = name.to_string_lossy().starts_with("XDG_")
+            && name.to_string_lossy().ends_with("_HOME")
             || Provider::ALL.iter().any(|provider| name == provider.root().variable);
         if !names_a_folder {
             home.variables.entry(name).or_insert(value);

@@ -38,21 +38,36 @@ impl Wine {
     fn start() -> Result<Wine> {
         let (numbers, number) = io::pipe()?;
         let size = format!("{SCREEN}x24");
-        let _screen = Process::spawn(Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", &size]).stdout(number))?;
+        let _screen = Process::spawn(
+            Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", &size]).stdout(number),
+        )?;
         let display = format!(":{}", BufReader::new(numbers).lines().next().context("Xvfb did not start")??);
         let wine = Wine { folder: project::target().join("wine"), display, _screen };
         if !wine.tools().join("ready").exists() {
             fs::create_dir_all(&wine.folder)?;
-            succeed(wine.command("bash").args(["-c", include_str!("toolchain.sh"), "toolchain"]).arg(wine.tools()))?;
+            succeed(
+                wine.command("bash")
+                    .args(["-c", include_str!("toolchain.sh"), "toolchain"])
+                    .arg(wine.tools()),
+            )?;
         }
         Ok(wine)
     }
 
     fn build(&self) -> Result<()> {
         let stand_in = self.tools().join("icon_place.o");
-        let flags = format!("-Clink-arg={}\x1f-Clink-arg=-Wl,--wrap=Shell_NotifyIconGetRect", stand_in.display());
+        let flags =
+            format!("-Clink-arg={}\x1f-Clink-arg=-Wl,--wrap=Shell_NotifyIconGetRect", stand_in.display());
         let mut cargo = self.command(self.tools().join("bin/cargo"));
-        cargo.args(["build", "-Zbuild-std", "--locked", "--ignore-rust-version", "--workspace", "--target", TARGET]);
+        cargo.args([
+            "build",
+            "-Zbuild-std",
+            "--locked",
+            "--ignore-rust-version",
+            "--workspace",
+            "--target",
+            TARGET,
+        ]);
         cargo.arg("--target-dir").arg(&self.folder).env("CARGO_ENCODED_RUSTFLAGS", flags);
         succeed(cargo.current_dir(project::root()))
     }
@@ -60,7 +75,8 @@ impl Wine {
     /// Runs the smoke test one step at a time, and looks at the screen in between.
     fn try_the_desktop(&self) -> Result<()> {
         let mut smoke = self.xtask(&["smoke", "--step", "--on-screen", "--binary"]);
-        let mut smoke = smoke.arg(self.program("yourturn")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut smoke =
+            smoke.arg(self.program("yourturn")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut go_on, steps) = smoke.stdin.take().zip(smoke.stdout.take()).context("it has no pipes")?;
         for line in BufReader::new(steps).lines() {
             let line = line?;
@@ -86,7 +102,8 @@ impl Wine {
 
     fn picture(&self, name: &str) -> Result<()> {
         thread::sleep(DRAWING);
-        output(self.command("import").args(["-window", "root"]).arg(self.folder.join(format!("{name}.png")))).map(drop)
+        output(self.command("import").args(["-window", "root"]).arg(self.folder.join(format!("{name}.png"))))
+            .map(drop)
     }
 
     fn xtask(&self, arguments: &[&str]) -> Command {
@@ -125,7 +142,8 @@ impl Drop for Wine {
 }
 
 fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let status =
+        command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
     ensure!(status.success(), "{} ended with {status}", command.get_program().display());
     Ok(())
 }
