@@ -3,11 +3,13 @@
 //! Invariant: it only reads, and it knows nothing of priorities, alerts or the screen.
 
 mod agent;
+mod checks;
 mod details;
 mod evidence;
 mod excerpt;
 mod ids;
 mod jsonl;
+mod lag;
 #[allow(dead_code)]
 mod launch;
 mod owner;
@@ -28,7 +30,7 @@ mod whereabouts;
 
 pub use crate::agent::{Agent, DesktopApp, Root};
 pub use crate::details::{Client, Context, Details, RateLimit, Reason};
-pub use crate::evidence::{Evidence, Reading, Role, Status};
+pub use crate::evidence::{Evidence, Reading, Role, Status, Vitals};
 pub use crate::excerpt::Excerpt;
 pub use crate::ids::{Mark, Pid, SessionId, is_plain_word};
 pub use crate::jsonl::Tally;

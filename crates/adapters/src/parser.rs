@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use watcher::{Area, Interest, Now, Steady};
 
+use crate::checks::Checks;
 use crate::evidence::Reading;
 use crate::panes::Panes;
 use crate::process::Processes;
@@ -31,6 +32,7 @@ pub struct Places {
 pub struct Parser {
     provider: Provider,
     sources: Vec<Box<dyn Source>>,
+    checks: Checks,
     world: World,
 }
 
@@ -60,8 +62,13 @@ impl Parser {
         panes: Arc<dyn Panes + Send + Sync>,
         now: Now,
     ) -> Self {
-        let world = World { now, started: now.steady, horizon, processes, panes };
-        Parser { provider, sources: places.sources(provider), world }
+        let world = World { now, started: now.steady, horizon, stall: None, processes, panes };
+        Parser { provider, sources: places.sources(provider), checks: Checks::default(), world }
+    }
+
+    /// A session that has been silent for nearly this long is searched for other signs of life.
+    pub fn set_stall(&mut self, stall: Duration) {
+        self.world.stall = Some(stall);
     }
 
     pub fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) -> Report {
@@ -74,6 +81,7 @@ impl Parser {
             source.update(changed, &self.world);
             source.report(&mut reading, &self.world);
         }
+        self.checks.complete(&mut reading, check_processes, &self.world);
         Report { provider: self.provider, reading }
     }
 
@@ -90,7 +98,8 @@ impl Parser {
 
     /// When to update again although no file has changed.
     pub fn deadline(&self) -> Option<Steady> {
-        let wait = self.sources.iter().filter_map(|source| source.next_look(&self.world)).min()?;
+        let looks = self.sources.iter().filter_map(|source| source.next_look(&self.world));
+        let wait = looks.chain(self.checks.next_look(&self.world)).min()?;
         Some(self.world.now.steady + wait)
     }
 }

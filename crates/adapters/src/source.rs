@@ -47,6 +47,8 @@ pub struct World {
     pub(crate) started: Steady,
     /// A session that nobody runs is forgotten this long after its last event.
     pub(crate) horizon: Duration,
+    /// The silence after which a session is stalled. Without it, no signs of life are looked for.
+    pub(crate) stall: Option<Duration>,
     pub(crate) processes: Arc<dyn Processes>,
     pub panes: Arc<dyn Panes + Send + Sync>,
 }

@@ -1,6 +1,7 @@
 //! The transcripts that an adapter follows, each joined with its owner.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,12 +11,17 @@ use watcher::{Steady, elapsed};
 
 use crate::evidence::{Evidence, Reading};
 use crate::jsonl::{Follower, Format};
+use crate::lag::Lag;
 use crate::owner::{Owner, Sighting};
 use crate::source::World;
 use crate::turn::{Phase, Turn};
 
 /// How far apart a process's coming or going and its writes may be stamped.
 const SLACK: Duration = Duration::from_secs(2);
+/// A file that is being copied grows for a moment after it appears, but with nothing new.
+const TIME_TO_COPY: Duration = Duration::from_secs(1);
+/// Bounds what is remembered of a large history that was copied, and so looks fresh.
+const MOST_SHELVED: usize = 1024;
 
 /// A format that describes a conversation.
 pub(crate) trait Conversation: Format {
@@ -28,10 +34,26 @@ pub(crate) trait Conversation: Format {
 pub(crate) struct Transcripts<C> {
     pub(crate) files: BTreeMap<PathBuf, Transcript<C>>,
     unreadable: BTreeMap<PathBuf, ErrorKind>,
+    shelf: Shelf,
+}
+
+/// Files that were let go for their old records, by the hash of their path. Should one grow, its agent's
+/// clock is wrong.
+#[derive(Default)]
+struct Shelf(BTreeMap<u64, Extent>);
+
+/// How much of a file had been read, and since when it is known.
+#[derive(Clone, Copy)]
+struct Extent {
+    length: u64,
+    heard: Option<Timestamp>,
+    found: Steady,
 }
 
 pub(crate) struct Transcript<C> {
     follower: Follower<C>,
+    extent: Extent,
+    lag: Lag,
     pub(crate) owner: Owner,
     /// The last event before the present owner took over. Until another follows, nothing is owed.
     inherited: Option<Timestamp>,
@@ -42,13 +64,16 @@ pub(crate) struct Transcript<C> {
 
 impl<C: Conversation> Transcripts<C> {
     pub(crate) fn new() -> Self {
-        Transcripts { files: BTreeMap::new(), unreadable: BTreeMap::new() }
+        Transcripts { files: BTreeMap::new(), unreadable: BTreeMap::new(), shelf: Shelf::default() }
     }
 
     pub(crate) fn read(&mut self, path: &Path, world: &World, blank: impl FnOnce() -> C) {
-        if !self.files.contains_key(path) && path.is_file() {
+        if !self.files.contains_key(path) {
+            let unread = Extent { length: 0, heard: None, found: world.now.steady };
             let transcript = Transcript {
                 follower: Follower::new(blank()),
+                extent: self.shelf.take(path).unwrap_or(unread),
+                lag: Lag::default(),
                 owner: Owner::Unknown,
                 inherited: None,
                 active: world.now.steady,
@@ -68,8 +93,14 @@ impl<C: Conversation> Transcripts<C> {
             Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => return drop(self.files.remove(path)),
             Err(error) => drop(self.unreadable.insert(path.to_owned(), error)),
         }
-        if let Some(heard) = transcript.heard().filter(|&heard| Some(heard) != heard_before) {
-            transcript.active = world.now.place(heard);
+        let (before, length, heard) = (transcript.extent, transcript.follower.length(), transcript.heard());
+        transcript.extent = Extent { length, heard, ..before };
+        let has_grown = length > before.length && before.found + TIME_TO_COPY <= world.now.steady;
+        if let Some(heard) = heard.filter(|&heard| Some(heard) != heard_before) {
+            if has_grown && before.heard.is_some_and(|before| before != heard) {
+                transcript.lag.witness(heard, world.now.wall);
+            }
+            transcript.active = world.now.place(transcript.lag.corrected(heard));
         }
     }
 
@@ -82,11 +113,19 @@ impl<C: Conversation> Transcripts<C> {
 
     /// Lets go of those that nobody runs and that have nothing recent to show.
     pub(crate) fn forget_cold(&mut self, world: &World) {
-        self.files.retain(|_, transcript| {
-            matches!(transcript.owner, Owner::Present { .. })
-                || transcript.active + world.horizon >= world.now.steady
-        });
+        let cold = self.files.extract_if(.., |_, transcript| transcript.is_cold(world));
+        cold.for_each(|(path, transcript)| self.shelf.put(&path, transcript.extent));
         self.unreadable.retain(|path, _| self.files.contains_key(path));
+    }
+
+    /// The same for one that has just been read and that nobody claims. In a history that was copied every
+    /// file looks fresh, and there can be too many to hold at once.
+    pub(crate) fn forget_if_cold(&mut self, path: &Path, world: &World) {
+        if self.files.get(path).is_some_and(|transcript| transcript.is_cold(world))
+            && let Some(transcript) = self.files.remove(path)
+        {
+            self.shelf.put(path, transcript.extent);
+        }
     }
 
     /// Adds each file's evidence to `reading`, after `join` has added the other sources to it.
@@ -101,6 +140,7 @@ impl<C: Conversation> Transcripts<C> {
                 evidence.turn = summary.turn().clone();
             }
             join(summary, &mut evidence);
+            transcript.lag.correct(&mut evidence);
             reading.evidence.push(evidence);
             reading.tally.add(&transcript.follower.tally);
         }
@@ -136,6 +176,15 @@ impl<C: Conversation> Transcript<C> {
         self.owner = owner;
     }
 
+    /// The agent has just written something with this stamp elsewhere, as in its registry.
+    pub(crate) fn witness(&mut self, stamp: Timestamp, world: &World) {
+        self.lag.witness(stamp, world.now.wall);
+    }
+
+    fn is_cold(&self, world: &World) -> bool {
+        !matches!(self.owner, Owner::Present { .. }) && self.active + world.horizon < world.now.steady
+    }
+
     pub(crate) fn is_inherited(&self) -> bool {
         self.inherited.is_some() && self.inherited == self.heard()
     }
@@ -151,4 +200,21 @@ impl<C: Conversation> Transcript<C> {
     fn heard(&self) -> Option<Timestamp> {
         self.summary().turn().heard
     }
+}
+
+impl Shelf {
+    fn put(&mut self, path: &Path, extent: Extent) {
+        if self.0.len() == MOST_SHELVED {
+            self.0.clear();
+        }
+        self.0.insert(hash(path), extent);
+    }
+
+    fn take(&mut self, path: &Path) -> Option<Extent> {
+        self.0.remove(&hash(path))
+    }
+}
+
+fn hash(path: &Path) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(path)
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use adapters::{Evidence, Owner, Status};
+use adapters::{Evidence, Owner};
 use jiff::Timestamp;
 use watcher::{Now, Steady};
 
@@ -47,5 +47,6 @@ impl Timer<'_> {
 fn stamps(evidence: &Evidence) -> impl Iterator<Item = Timestamp> {
     let gone = if let Owner::Gone { at, .. } = evidence.owner { at } else { None };
     let asks = evidence.turn.asks.iter().chain(&evidence.approval).map(|ask| ask.since);
-    [evidence.turn.heard, evidence.status.as_ref().map(Status::since), gone].into_iter().flatten().chain(asks)
+    let limits = evidence.turn.calls.iter().filter_map(|call| call.limit).map(|(start, _)| start);
+    evidence.signs().chain(evidence.turn.heard).chain(gone).chain(asks).chain(limits)
 }

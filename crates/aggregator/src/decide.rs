@@ -1,10 +1,12 @@
-//! The state of one session, from its evidence. The first rule that applies decides.
+//! The state of one session, from its evidence. The agent's own word is believed first, then what it
+//! recorded, then what the system shows. Silence can make a session stalled and nothing else.
 
-use adapters::{Ask, Evidence, Mark, Owner, Phase, Reason, Status};
+use adapters::{Ask, Evidence, Excerpt, Mark, Owner, Phase, Reason, Status, Vitals};
 use jiff::Timestamp;
 use watcher::Steady;
 
 use crate::ages::Timer;
+use crate::expiry::has_expired;
 use crate::policy::Ageing;
 use crate::rule::Rule;
 use crate::snapshot::State;
@@ -17,6 +19,8 @@ pub(crate) struct Verdict {
     /// Names the handoff or the stall.
     pub(crate) mark: Option<Mark>,
     pub(crate) since: Option<Timestamp>,
+    /// What is asked, the error, the answer, or the call that runs.
+    pub(crate) excerpt: Option<Excerpt>,
 }
 
 /// A session with the subagents below it.
@@ -28,59 +32,94 @@ pub(crate) struct Family<'a> {
 }
 
 pub(crate) fn decide(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
-    let verdict = observe(family, ageing, timer);
-    age(verdict, family, ageing, timer)
+    let verdict = by_its_end(family.own)
+        .or_else(|| by_its_word(family, ageing, timer))
+        .or_else(|| by_what_waits(family, ageing, timer))
+        .unwrap_or_else(|| by_its_turn(family, ageing, timer));
+    let verdict = match verdict.state {
+        State::Working => by_its_signs_of_life(verdict, family, ageing, timer),
+        _ => verdict,
+    };
+    if has_expired(&verdict, family, ageing, timer) { Verdict::idle(Rule::Expired, None) } else { verdict }
 }
 
-/// What the evidence says, however old it is.
-fn observe(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
-    let Evidence { turn, status, owner, .. } = family.own;
-    let idle = |rule, since| Verdict::plain(State::Idle, rule, since);
-    let working = |rule| Verdict::plain(State::Working, rule, turn.began);
-    let is_at_prompt = matches!(status, Some(Status::AtPrompt { .. }));
+fn by_its_end(Evidence { turn, status, owner, .. }: &Evidence) -> Option<Verdict> {
+    let Owner::Gone { at, was_killed } = *owner else { return None };
+    let was_at_work = turn.phase.is_running() && !matches!(status, Some(Status::AtPrompt { .. }));
+    Some(match turn.heard {
+        Some(heard) if was_killed && was_at_work => {
+            let mark = Mark::new(format!("died-{}", heard.as_millisecond()));
+            Verdict::failed(Rule::Died, Reason::Died, &mark, at.or(turn.heard))
+        }
+        _ => Verdict::idle(Rule::Exited, at.or(turn.heard)),
+    })
+}
 
-    if let Owner::Gone { at, was_killed } = *owner {
-        return match turn.heard {
-            Some(heard) if was_killed && turn.phase.is_running() && !is_at_prompt => {
-                let mark = Mark::new(format!("died-{}", heard.as_millisecond()));
-                Verdict::handoff(State::Failed, Rule::Died, Some(Reason::Died), &mark, at.or(turn.heard))
-            }
-            _ => idle(Rule::Exited, at.or(turn.heard)),
-        };
+fn by_its_word(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Option<Verdict> {
+    let Evidence { turn, status, .. } = family.own;
+    if let Some(Status::Waiting(ask)) = status {
+        return Some(Verdict::asking(Rule::ReportsWaiting, ask));
     }
-    match status {
-        Some(Status::Waiting(ask)) => return Verdict::asking(Rule::ReportsWaiting, ask),
-        Some(Status::Busy { since }) => {
-            return Verdict::plain(State::Working, Rule::ReportsBusy, Some(*since));
-        }
-        Some(Status::InDialog { since }) if !turn.phase.is_running() => {
-            return idle(Rule::InDialog, Some(*since));
-        }
-        Some(_) => {}
-        None => {
-            if let Some(ask) = pending_ask(family.own, ageing, timer) {
-                return Verdict::asking(Rule::CallWaits, ask);
-            }
-            if let Some(ask) = family.children.iter().find_map(|child| pending_ask(child, ageing, timer)) {
-                return Verdict::asking(Rule::ChildWaits, ask);
-            }
-        }
+    if let Some(ask) = family.running_children().find_map(|child| child.status.as_ref()?.ask()) {
+        return Some(Verdict::asking(Rule::ChildWaits, ask));
     }
-    let completed = |mark| Verdict::handoff(State::YourTurn, Rule::Completed, None, mark, turn.heard);
+    match *status.as_ref()? {
+        Status::Busy { since } if !matches!(turn.phase, Phase::Lingering(_)) => {
+            Some(Verdict::plain(State::Working, Rule::ReportsBusy, Some(since)))
+        }
+        // A turn can also end behind a dialog, and its last records come a moment after the status.
+        Status::InDialog { since } if turn.phase == Phase::Open => {
+            let mark = Mark::new(format!("dialog-{}", since.as_millisecond()));
+            let ask = Ask { mark, reason: Reason::Other, since, excerpt: None };
+            timer
+                .is_past(timer.at(since) + ageing.transcript_lag)
+                .then(|| Verdict::asking(Rule::InDialog, &ask))
+        }
+        _ => None,
+    }
+}
+
+/// For an agent that says nothing of itself.
+fn by_what_waits(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Option<Verdict> {
+    if family.own.status.is_some() {
+        return None;
+    }
+    let mut waits = |rule, evidence: &Evidence| {
+        let is_overdue = |ask: &&Ask| timer.is_past(timer.at(ask.since) + ageing.command_start);
+        let ask = evidence.approval.as_ref().filter(is_overdue).or(evidence.turn.asks.last())?;
+        Some(Verdict::asking(rule, ask))
+    };
+    waits(Rule::CallWaits, family.own)
+        .or_else(|| family.running_children().find_map(|child| waits(Rule::ChildWaits, child)))
+}
+
+fn by_its_turn(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
+    let Evidence { turn, status, visited, .. } = family.own;
+    let working = |rule| Verdict::plain(State::Working, rule, turn.began);
+    let ended = |verdict: Verdict| match visited.filter(|&visited| Some(visited) > turn.heard) {
+        Some(visited) => Verdict::idle(Rule::Visited, Some(visited)),
+        None if turn.recurs && verdict.state == State::YourTurn => Verdict::idle(Rule::Recurs, turn.heard),
+        None => Verdict { excerpt: turn.said.clone(), ..verdict },
+    };
+    let finished = |rule, mark: &Mark| {
+        ended(Verdict { mark: Some(mark.clone()), ..Verdict::plain(State::YourTurn, rule, turn.heard) })
+    };
+    let has_stopped = matches!(status, Some(Status::AtPrompt { .. } | Status::InDialog { .. }));
+    let silent_since = last_sign(family, timer);
     match (&turn.phase, status) {
         (Phase::Unknown | Phase::Idle, _) => {
-            idle(Rule::NothingOwed, turn.heard.or(status.as_ref().map(Status::since)))
+            Verdict::idle(Rule::NothingOwed, turn.heard.or(status.as_ref().map(Status::since)))
         }
-        (Phase::Failed(mark, reason), _) => {
-            Verdict::handoff(State::Failed, Rule::Errored, Some(*reason), mark, turn.heard)
-        }
-        (Phase::Completed(mark), _) => completed(mark),
-        (Phase::Answered(mark), _)
-            if is_at_prompt || timer.is_past(last_sign(family, timer) + ageing.quiet_end) =>
-        {
-            completed(mark)
+        (Phase::Failed(mark, reason), _) => ended(Verdict::failed(Rule::Errored, *reason, mark, turn.heard)),
+        (Phase::Completed(mark), _) => finished(Rule::Completed, mark),
+        (Phase::Answered(mark), _) if has_stopped || timer.is_past(silent_since + ageing.quiet_end) => {
+            finished(Rule::Completed, mark)
         }
         (Phase::Answered(_), _) => working(Rule::Closing),
+        (Phase::Lingering(mark), _) if has_stopped || timer.is_past(silent_since + ageing.background) => {
+            finished(Rule::Lingering, mark)
+        }
+        (Phase::Lingering(_), _) => working(Rule::Lingering),
         (phase, Some(Status::AtPrompt { since })) => {
             // The two sources are written separately, so either may be about to catch up.
             let patience = match phase {
@@ -88,75 +127,78 @@ fn observe(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
                 _ if turn.heard > Some(*since) => ageing.quiet_end,
                 _ => ageing.transcript_lag,
             };
-            let is_abandoned = timer.is_past(last_sign(family, timer) + patience);
-            if is_abandoned { idle(Rule::Abandoned, Some(*since)) } else { working(Rule::TurnOpen) }
+            let is_abandoned = timer.is_past(silent_since + patience);
+            if is_abandoned { Verdict::idle(Rule::Abandoned, Some(*since)) } else { working(Rule::TurnOpen) }
         }
         (Phase::Delegated, _) => working(Rule::Delegated),
         (Phase::Open, _) => working(Rule::TurnOpen),
     }
 }
 
-/// What time has made of a verdict.
-fn age(verdict: Verdict, family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
-    let is_live = family.own.owner.pid().is_some();
-    let began = verdict.since.map_or(Steady::START, |since| timer.at(since));
-    let has_expired = match verdict.state {
-        State::Idle | State::Stalled => false,
-        State::Working => {
-            let silent_since = last_sign(family, timer);
-            if !timer.is_past(silent_since + ageing.stall) {
-                return verdict;
-            }
-            if is_live || !timer.is_past(silent_since + ageing.stall_unattended) {
-                let heard = family.stamps().max();
-                let mark = Mark::new(format!("stalled-{}", heard.unwrap_or_default().as_millisecond()));
-                return Verdict { mark: Some(mark), ..Verdict::plain(State::Stalled, Rule::Silent, heard) };
-            }
-            true
-        }
-        State::NeedsInput if is_live => false,
-        _ if is_live => timer.is_past(began + ageing.handoff),
-        _ => timer.is_past(began + ageing.handoff_unattended),
+/// Whether a session that should be working is.
+fn by_its_signs_of_life(working: Verdict, family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
+    let excerpt = family.own.turn.calls.first().and_then(|call| call.excerpt.clone());
+    let working = Verdict { excerpt, ..working };
+    let stalled = |rule| {
+        let heard = family.members().filter_map(Evidence::last_sign).max();
+        let mark = Mark::new(format!("stalled-{}", heard.unwrap_or_default().as_millisecond()));
+        Verdict { state: State::Stalled, rule, mark: Some(mark), since: heard, ..working.clone() }
     };
-    if has_expired { Verdict::plain(State::Idle, Rule::Expired, None) } else { verdict }
+    let mut limits = family.members().flat_map(|member| &member.turn.calls).filter_map(|call| call.limit);
+    let rule = match family.own.vitals {
+        Some(Vitals::Suspended) => return stalled(Rule::Suspended),
+        _ if !timer.is_past(last_sign(family, timer) + ageing.stall) => working.rule,
+        _ if limits.any(|(start, limit)| !timer.is_past(timer.at(start) + limit + ageing.transcript_lag)) => {
+            Rule::WithinLimit
+        }
+        Some(Vitals::RunsCommand) => Rule::CommandRuns,
+        Some(Vitals::Receives) => Rule::Receives,
+        None => return stalled(Rule::Silent),
+    };
+    Verdict { rule, ..working }
 }
 
-fn pending_ask<'a>(evidence: &'a Evidence, ageing: &Ageing, timer: &mut Timer) -> Option<&'a Ask> {
-    if matches!(evidence.owner, Owner::Gone { .. }) {
-        return None;
-    }
-    let approval =
-        evidence.approval.as_ref().filter(|ask| timer.is_past(timer.at(ask.since) + ageing.command_start));
-    approval.or(evidence.turn.asks.last())
-}
-
+/// When the files last showed that it or one of its subagents was alive.
 pub(crate) fn last_sign(family: &Family, timer: &Timer) -> Steady {
-    family.stamps().map(|stamp| timer.at(stamp)).chain(family.last_blocked).max().unwrap_or(Steady::START)
+    let stamps = family.members().flat_map(Evidence::signs);
+    stamps.map(|stamp| timer.at(stamp)).chain(family.last_blocked).max().unwrap_or(Steady::START)
 }
 
 impl Family<'_> {
-    fn stamps(&self) -> impl Iterator<Item = Timestamp> {
-        let heard = self.children.iter().chain([&self.own]).filter_map(|evidence| evidence.turn.heard);
-        heard.chain(self.own.status.as_ref().map(Status::since))
+    fn members(&self) -> impl Iterator<Item = &Evidence> {
+        self.children.iter().copied().chain([self.own])
+    }
+
+    fn running_children(&self) -> impl Iterator<Item = &Evidence> {
+        self.children.iter().copied().filter(|child| !matches!(child.owner, Owner::Gone { .. }))
     }
 }
 
 impl Verdict {
     fn plain(state: State, rule: Rule, since: Option<Timestamp>) -> Verdict {
-        Verdict { state, rule, reason: None, mark: None, since }
+        Verdict { state, rule, reason: None, mark: None, since, excerpt: None }
     }
 
-    fn handoff(
-        state: State,
-        rule: Rule,
-        reason: Option<Reason>,
-        mark: &Mark,
-        since: Option<Timestamp>,
-    ) -> Verdict {
-        Verdict { state, rule, reason, mark: Some(mark.clone()), since }
+    fn idle(rule: Rule, since: Option<Timestamp>) -> Verdict {
+        Verdict::plain(State::Idle, rule, since)
     }
 
-    fn asking(rule: Rule, ask: &Ask) -> Verdict {
-        Verdict::handoff(State::NeedsInput, rule, Some(ask.reason), &ask.mark, Some(ask.since))
+    fn failed(rule: Rule, reason: Reason, mark: &Mark, since: Option<Timestamp>) -> Verdict {
+        Verdict {
+            reason: Some(reason),
+            mark: Some(mark.clone()),
+            ..Verdict::plain(State::Failed, rule, since)
+        }
+    }
+
+    fn asking(rule: Rule, Ask { mark, reason, since, excerpt }: &Ask) -> Verdict {
+        Verdict {
+            state: State::NeedsInput,
+            rule,
+            reason: Some(*reason),
+            mark: Some(mark.clone()),
+            since: Some(*since),
+            excerpt: excerpt.clone(),
+        }
     }
 }

@@ -27,7 +27,11 @@ impl Explanation {
         if let Some(evidence) = evidence {
             lines.extend(evidence.file.as_ref().map(|file| ("file", file.display().to_string())));
             lines.extend([("transcript", turn(evidence)), ("process", owner(evidence.owner))]);
-            lines.extend(evidence.status.as_ref().map(|own| ("agent says", status(own))));
+            lines.extend(
+                evidence.status.as_ref().map(|own| ("agent says", status(own, evidence.status_source))),
+            );
+            lines.extend(evidence.visited.map(|at| ("user", format!("was there at {at:.3}"))));
+            lines.extend(evidence.disagreement.map(|kind| ("in doubt", kind.to_owned())));
             let unstarted = |since| format!("a call needs leave and has not started, since {since:.3}");
             lines.extend(evidence.approval.as_ref().map(|ask| ("approval", unstarted(ask.since))));
             lines.extend(evidence.details.version.clone().map(|version| ("version", version)));
@@ -60,6 +64,7 @@ fn turn(Evidence { turn, .. }: &Evidence) -> String {
             turn.asks.len()
         ),
         Phase::Answered(_) => "the model has answered".to_owned(),
+        Phase::Lingering(_) => "the answer is final, with background commands left".to_owned(),
         Phase::Delegated => "the turn ended with background agents at work".to_owned(),
         Phase::Completed(_) => "the turn completed".to_owned(),
         Phase::Failed(_, reason) => format!("the turn failed ({reason})"),
@@ -79,12 +84,13 @@ fn owner(owner: Owner) -> String {
     }
 }
 
-fn status(status: &Status) -> String {
+fn status(status: &Status, source: &str) -> String {
     let what = match status {
         Status::Busy { .. } => "busy".to_owned(),
         Status::Waiting(ask) => format!("waiting ({})", ask.reason),
         Status::InDialog { .. } => "a dialog is open".to_owned(),
         Status::AtPrompt { .. } => "at its prompt".to_owned(),
     };
-    format!("{what}, since {:.3}", status.since())
+    let source = if source.is_empty() { String::new() } else { format!(", in {source}") };
+    format!("{what}, since {:.3}{source}", status.since())
 }

@@ -5,6 +5,7 @@
 mod ages;
 mod board;
 mod decide;
+mod expiry;
 mod explain;
 mod local;
 mod policy;

@@ -27,6 +27,9 @@ pub struct Ageing {
     /// Silence after which an answer ends the turn, where nothing else says that it did.
     #[serde(with = "humantime_serde")]
     pub quiet_end: Duration,
+    /// How long background commands may keep an agent busy after its final answer, before it is finished.
+    #[serde(with = "humantime_serde")]
+    pub background: Duration,
     /// How far an agent's transcript may lag behind its own status.
     #[serde(with = "humantime_serde")]
     pub transcript_lag: Duration,
@@ -57,6 +60,7 @@ impl Default for Ageing {
             handoff_unattended: Duration::from_mins(20),
             listed: Duration::from_mins(30),
             quiet_end: Duration::from_secs(20),
+            background: Duration::from_secs(30),
             transcript_lag: Duration::from_secs(1),
             command_start: Duration::from_millis(400),
             lost_link: Duration::from_mins(2),

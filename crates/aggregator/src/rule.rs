@@ -14,7 +14,7 @@ pub enum Rule {
     ReportsWaiting,
     /// The agent itself reports that it is busy.
     ReportsBusy,
-    /// The user has one of the agent's own dialogs open.
+    /// The agent has opened a dialog in the middle of a turn, and the turn waits for it.
     InDialog,
     /// A tool call needs the user, and has neither started nor returned.
     CallWaits,
@@ -26,13 +26,27 @@ pub enum Rule {
     Closing,
     /// The turn ended with background agents at work, and their results will resume it.
     Delegated,
+    /// The answer is final, and only background commands are left.
+    Lingering,
+    /// The user has been in the session since the turn ended.
+    Visited,
+    /// Nobody typed the turn that ended, and another will follow.
+    Recurs,
     /// The turn completed.
     Completed,
     /// The turn ended in an error.
     Errored,
     /// The agent is back at its prompt although the turn never ended, so it was interrupted.
     Abandoned,
-    /// Neither the session nor its subagents have written for a long time.
+    /// It has been silent, but a call is within the time limit that it named.
+    WithinLimit,
+    /// It has been silent, but the command of an open call still runs.
+    CommandRuns,
+    /// It has been silent, but its connection still receives.
+    Receives,
+    /// The agent's process is stopped in the middle of a turn, as by Ctrl+Z.
+    Suspended,
+    /// For a long time nothing has shown that the session or one of its subagents is alive.
     Silent,
     /// Nothing has happened for so long that it is no longer shown.
     Expired,

@@ -52,6 +52,11 @@ impl<F: Format> Follower<F> {
         self.start_again(&file, length, written)
     }
 
+    /// How far the file has been read.
+    pub(crate) fn length(&self) -> u64 {
+        self.offset
+    }
+
     fn start_again(&mut self, file: &File, length: u64, written: Timestamp) -> io::Result<()> {
         *self = Follower::new(self.blank.clone());
         self.read_until(stretch(file, 0..length.min(LONGEST_HEAD))?, written, F::has_head)?;

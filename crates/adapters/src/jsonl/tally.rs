@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 pub struct Tally {
     pub damaged: u64,
     pub unknown: BTreeMap<String, u64>,
+    /// How often the agent's own word has differed from what was inferred, by the kind of difference.
+    #[serde(default)]
+    pub disagreements: BTreeMap<String, u64>,
 }
 
 impl Tally {

@@ -52,6 +52,7 @@ fn world(second: u64, running: &[(u32, u64)]) -> World {
         now: Now { wall: at(second), steady: Steady::START + Duration::from_secs(second) },
         started: Steady::START,
         horizon: Duration::MAX,
+        stall: None,
         processes: Arc::new(Table(running.iter().map(process).collect())),
         panes: Arc::new(NoPanes),
     }

@@ -87,6 +87,10 @@ impl Processes for System {
         (!lists.is_empty()).then(|| lists.into_iter().flatten().map(Pid).collect())
     }
 
+    fn is_suspended(&self, pid: Pid) -> bool {
+        entry(pid).and_then(|entry| entry.stat()).is_ok_and(|stat| stat.state == 'T')
+    }
+
     fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
         // The kernel takes some 15 ms to list its locks, so an agent that has one open counts as its holder.
         let (writers, table) = (LazyCell::new(|| writers(program)), LazyCell::new(procfs::locks));

@@ -40,6 +40,16 @@ pub trait Processes: Send + Sync {
     /// Who has `file` open for writing, among the processes whose name starts with `program`.
     fn writer(&self, file: &Path, program: &str) -> Presence;
 
+    /// Whether it is known to be stopped, as by Ctrl+Z.
+    fn is_suspended(&self, _pid: Pid) -> bool {
+        false
+    }
+
+    /// How long ago any of its network connections last received data. None if that cannot be told.
+    fn quiet_for(&self, _pid: Pid) -> Option<Duration> {
+        None
+    }
+
     /// The processes that [run](Process::runs) `program`. None if they cannot be listed.
     fn running(&self, program: &str, variables: &[&str]) -> Option<Vec<Process>> {
         // Some installers name an executable after its version.

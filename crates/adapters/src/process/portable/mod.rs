@@ -64,6 +64,11 @@ impl Processes for System {
         Some(table.pids(|entry| entry.parent().map(ours) == Some(parent)))
     }
 
+    fn is_suspended(&self, pid: Pid) -> bool {
+        let is_stopped = |entry: &Entry| entry.status() == ProcessStatus::Stop;
+        cfg!(unix) && Table::of(&[pid]).is_some_and(|table| table.running(pid).is_some_and(is_stopped))
+    }
+
     fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
         locks.iter().map(|lock| self.writer(lock, program)).collect()
     }

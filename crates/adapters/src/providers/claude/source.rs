@@ -141,7 +141,10 @@ impl Sessions {
         };
         let is_new_session = role == Role::Conversation && !self.transcripts.files.contains_key(path);
         self.transcripts.read(path, world, || Records::new(SessionId::new(name), role));
-        if is_new_session {
+        if self.registry.entry_of(&SessionId::new(name)).is_none() {
+            self.transcripts.forget_if_cold(path, world);
+        }
+        if is_new_session && self.transcripts.files.contains_key(path) {
             // The watcher will follow this folder from now on, but the first report must be right too.
             files_under(&path.with_extension("").join("subagents"), 2, &mut |child| {
                 if world.is_warm(&child) {
@@ -176,7 +179,8 @@ impl Sessions {
             details.version = entry.version.clone().or(details.version.take());
             details.title = entry.name.clone().or(details.title.take());
             details.client_id.clone_from(&entry.desktop_id);
-            evidence.status = entry.status.clone();
+            (evidence.status, evidence.status_source) = (entry.status.clone(), "its registry");
+            evidence.visited = entry.status.as_ref().filter(|status| matches!(status, Status::InDialog { .. })).map(Status::since);
         }
         if let Some((record, is_archived)) = self.desktop.record_of(&evidence.id) {
             details.title = record.title.clone().or(details.title.take());

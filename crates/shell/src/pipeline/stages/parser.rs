@@ -75,6 +75,7 @@ impl ParserStage {
                 now,
             )
         });
+        parser.set_stall(wiring.settings().ageing.stall);
         let is_early = now.steady < self.next_progress;
         if is_early && !check_processes && !changed.is_empty() && parser.can_wait(&changed) {
             self.unread.extend(changed);

@@ -1,0 +1,47 @@
+//! An agent's clock can be behind ours, as in a virtual machine that has slept. What we saw arrive is new
+//! whatever its stamp, and that tells by how much.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use watcher::elapsed;
+
+use crate::evidence::{Evidence, Status};
+
+/// A record can be written, or noticed, this long after its stamp by a clock that is right.
+const USUAL_DELAY: Duration = Duration::from_secs(10);
+
+/// How far one session's stamps are behind.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Lag(Duration);
+
+impl Lag {
+    /// Something with this stamp has just been written.
+    pub(crate) fn witness(&mut self, stamp: Timestamp, now: Timestamp) {
+        let seen = elapsed(stamp, now);
+        if seen <= USUAL_DELAY {
+            self.0 = Duration::ZERO;
+        } else if seen.abs_diff(self.0) > USUAL_DELAY {
+            self.0 = seen;
+        }
+    }
+
+    pub(crate) fn corrected(self, stamp: Timestamp) -> Timestamp {
+        stamp.checked_add(self.0).unwrap_or(stamp)
+    }
+
+    /// Moves each of the agent's stamps to our clock.
+    pub(crate) fn correct(self, evidence: &mut Evidence) {
+        let Evidence { turn, status, approval, visited, .. } = evidence;
+        let status = status.as_mut().map(|status| match status {
+            Status::Busy { since } | Status::InDialog { since } | Status::AtPrompt { since } => since,
+            Status::Waiting(ask) => &mut ask.since,
+        });
+        let calls = turn.calls.iter_mut().flat_map(|call| {
+            [Some(&mut call.since), call.limit.as_mut().map(|(start, _)| start)].into_iter().flatten()
+        });
+        let asks = turn.asks.iter_mut().chain(approval).map(|ask| &mut ask.since);
+        let others = [&mut turn.began, &mut turn.heard, &mut turn.stuck_since, visited].into_iter().flatten();
+        others.chain(status).chain(calls).chain(asks).for_each(|stamp| *stamp = self.corrected(*stamp));
+    }
+}
