@@ -7,9 +7,10 @@ use yourturn::storage::logs;
 #[test]
 fn a_panic_is_logged_with_its_place_and_without_its_message() {
     let folder = tempfile::tempdir().unwrap();
-    logs::start(folder.path().to_owned(), || None);
+    let logging = logs::start(folder.path().to_owned(), || None);
     thread::spawn(|| panic!("canary")).join().unwrap_err();
     drop(std::panic::take_hook());
+    drop(logging);
 
     let [_, log] = logs::files(folder.path(), "monitor");
     let log = fs::read_to_string(log).unwrap();

@@ -39,7 +39,7 @@ impl Run {
     pub async fn start_monitor(&mut self) -> Result<()> {
         self.stop_monitor().await;
         let folders = Folders::under(self.machine.home());
-        let settings = Settings::load(&folders)?;
+        let settings = Settings::load(&folders);
         let monitor =
             Monitor::start(Mode::Resident, folders, settings, Arc::new(self.machine.clone())).await?;
         let (mut events, timeline, began) = (monitor.events(), self.timeline.clone(), self.began);

@@ -28,7 +28,7 @@ enum Grade {
 }
 
 pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
-    let settings = Settings::load(&client.folders);
+    let settings = Ok(Settings::load(&client.folders));
     let is_running = client.finds_monitor().await;
     let mut checks = set_up(&client.folders, &settings, is_running);
     let (mut snapshot, mut health) = (Snapshot::default(), Vec::new());

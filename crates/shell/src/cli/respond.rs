@@ -18,7 +18,7 @@ pub(super) async fn open(mut client: Client, name: Option<&str>, dry_run: bool) 
         Some(name) => select::session(&snapshot, name)?,
         None => snapshot.most_urgent().context("no session needs you")?.clone(),
     };
-    let plan = open::plan(&session, &Settings::load(&client.folders)?, &client.folders);
+    let plan = open::plan(&session, &Settings::load(&client.folders), &client.folders);
     if dry_run {
         return Ok(say(plan)?);
     }

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::arguments::Switch;
 use super::output::{emit, say};
@@ -22,7 +22,9 @@ pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
         edited.context("cannot start an editor; set EDITOR")?;
     }
     say(file.display())?;
-    Settings::load(folders).map(drop)
+    let mistakes = Settings::load(folders).mistakes;
+    ensure!(mistakes.is_empty(), "{}", mistakes.join("\n"));
+    Ok(())
 }
 
 pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {

@@ -23,7 +23,7 @@ pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<(
     }
     say(output::table(&snapshot))?;
     if snapshot.sessions.is_empty() {
-        let settings = Settings::load(&client.folders).unwrap_or_default();
+        let settings = Settings::load(&client.folders);
         for &provider in Provider::ALL {
             for root in settings.roots(provider, &client.folders) {
                 let missing = if root.is_dir() { "" } else { ", which does not exist" };

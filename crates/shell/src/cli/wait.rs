@@ -23,7 +23,7 @@ pub(super) async fn run(
     limit: Option<Duration>,
     json: bool,
 ) -> Result<()> {
-    let confirm = Settings::load(&client.folders).unwrap_or_default().alerts.confirm;
+    let confirm = Settings::load(&client.folders).alerts.confirm;
     let handoff = timeout(limit.unwrap_or(Duration::MAX), handoff(Feed::new(client), name, confirm));
     let session = handoff.await.map_err(|_| anyhow::Error::msg(TimedOut))??;
     Ok(if json { emit(serde_json::to_string(&session)?) } else { say(words::line(&session)) }?)

@@ -48,6 +48,7 @@ impl Actor for Supervisor {
 
     async fn pre_start(&self, myself: ActorRef<Order>, (): ()) -> Result<Children, ActorProcessingErr> {
         let mut children = Children::new();
+        self.show_mistakes(&self.0.settings());
         self.start_missing(&myself, &mut children).await?;
         Ok(children)
     }
@@ -136,13 +137,18 @@ impl Supervisor {
         parts
     }
 
+    fn show_mistakes(&self, settings: &Settings) {
+        self.0.set_problem(Topic::Settings, (!settings.mistakes.is_empty()).then(|| settings.mistakes.join(" ")));
+    }
+
     /// Stops the parts that were built on settings which have changed.
     fn reload_settings(&self, children: &mut Children) {
-        let (old, loaded) = (self.0.settings(), Settings::load(&self.0.folders));
-        let problem =
-            loaded.as_ref().err().map(|mistake| format!("The last good settings stay in force. {mistake}"));
-        self.0.set_problem(Topic::Settings, problem);
-        let Some(new) = loaded.ok().filter(|new| *new != *old) else { return };
+        let old = self.0.settings();
+        let new = old.reload(&self.0.folders);
+        self.show_mistakes(&new);
+        if new == *old {
+            return;
+        }
         let is_outdated = |part: &Part| match part {
             Part::Watcher(provider) | Part::Parser(provider) => {
                 (old.roots.get(provider), old.watch, old.ageing.horizon())

@@ -1,6 +1,5 @@
 //! Where the agents' files and our own are.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
@@ -9,13 +8,17 @@ use adapters::Provider;
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
+use crate::storage::roots::{self, MovedRoot};
+
 #[derive(Debug, Clone)]
 pub struct Folders {
     pub home: PathBuf,
     /// Where desktop apps keep their data.
     pub applications: Vec<PathBuf>,
-    /// Roots that an environment variable has moved.
-    moved_roots: BTreeMap<Provider, PathBuf>,
+    /// The roots that a variable of our own environment has moved.
+    pub moved_roots: Vec<MovedRoot>,
+    /// Those of other environments, which the monitor was told of before we started.
+    stored_roots: Vec<MovedRoot>,
     config: PathBuf,
     state: PathBuf,
     runtime: Option<PathBuf>,
@@ -29,11 +32,12 @@ impl Folders {
         let local =
             if cfg!(windows) { base.cache_dir() } else { base.state_dir().unwrap_or(base.data_dir()) };
         let moved = |&provider: &Provider| {
-            let root =
+            let folder =
                 provider.root().moved_to(&std::path::absolute(env::var_os(provider.root().variable)?).ok()?);
-            (root != provider.root().usual(base.home_dir())).then_some((provider, root))
+            (folder != provider.root().usual(base.home_dir())).then_some(MovedRoot { provider, folder })
         };
-        Ok(Folders {
+        let folders = Folders {
+            stored_roots: Vec::new(),
             home: base.home_dir().to_owned(),
             applications: [Some(config.clone()), cfg!(windows).then(|| local.clone())]
                 .into_iter()
@@ -46,7 +50,8 @@ impl Folders {
                 .runtime_dir()
                 .filter(|folder| folder.is_dir())
                 .map(|folder| folder.join("yourturn")),
-        })
+        };
+        Ok(Folders { stored_roots: roots::stored(&folders.roots_file()), ..folders })
     }
 
     /// The layout of a Linux home with no variable set, for simulations and tests.
@@ -54,15 +59,29 @@ impl Folders {
         Folders {
             home: home.to_owned(),
             applications: vec![home.join(".config")],
-            moved_roots: BTreeMap::new(),
+            moved_roots: Vec::new(),
+stored_roots: Vec::new(),
             config: home.join(".config/yourturn"),
             state: home.join(".local/state/yourturn"),
             runtime: None,
         }
     }
 
+    /// Where the agent would keep its files if it were started with our environment.
     pub fn root(&self, provider: Provider) -> PathBuf {
-        self.moved_roots.get(&provider).cloned().unwrap_or_else(|| provider.root().usual(&self.home))
+        let moved = self.moved_roots.iter().find(|root| root.provider == provider);
+        moved.map_or_else(|| provider.root().usual(&self.home), |root| root.folder.clone())
+    }
+
+    /// The usual root, and the moved ones. A stored one that is gone was probably a temporary folder.
+    pub fn roots(&self, provider: Provider) -> Vec<PathBuf> {
+        let stored = self.stored_roots.iter().filter(|root| root.provider == provider && root.folder.is_dir());
+        let moved = self.moved_roots.iter().filter(|root| root.provider == provider).chain(stored);
+        [provider.root().usual(&self.home)].into_iter().chain(moved.map(|root| root.folder.clone())).collect()
+    }
+
+    pub fn roots_file(&self) -> PathBuf {
+        self.state.join("roots.json")
     }
 
     pub fn settings_file(&self) -> PathBuf {
@@ -77,9 +96,8 @@ impl Folders {
         self.state().join("logs")
     }
 
-    /// A monitor of other roots keeps its own state, so that two never overwrite each other's.
     pub fn state(&self) -> PathBuf {
-        if self.moved_roots.is_empty() { self.state.clone() } else { self.state.join(self.instance()) }
+        self.state.clone()
     }
 
     /// For sockets and other files that need not outlive a login.
@@ -87,12 +105,11 @@ impl Folders {
         self.runtime.as_ref().unwrap_or(&self.state)
     }
 
-    /// A short name for this home and its roots. There is one monitor for each.
+    /// A short name for this home, by whichever link it is reached. There is one monitor for each.
     pub fn instance(&self) -> String {
         let mut hasher = fnv::FnvHasher::default();
-        for path in [&self.home].into_iter().chain(self.moved_roots.values()) {
-            path.components().for_each(|part| hasher.write(part.as_os_str().as_encoded_bytes()));
-        }
+        let home = self.home.canonicalize().unwrap_or_else(|_| self.home.clone());
+        home.components().for_each(|part| hasher.write(part.as_os_str().as_encoded_bytes()));
         format!("{:08x}", hasher.finish() as u32)
     }
 }

@@ -4,5 +4,6 @@ pub mod autostart;
 pub mod files;
 pub mod folders;
 pub mod logs;
+pub mod roots;
 pub mod settings;
 pub mod state;

@@ -1,5 +1,6 @@
 //! What every part asks of the operating system.
 
+pub mod children;
 pub mod console;
 pub mod login;
 

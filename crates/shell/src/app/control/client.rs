@@ -66,7 +66,7 @@ impl Client {
                 if let Some(stream) = socket::connect(&self.folders).await {
                     return Lines::after(&request, stream).await;
                 }
-                let settings = Settings::load(&self.folders)?;
+                let settings = Settings::load(&self.folders);
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;

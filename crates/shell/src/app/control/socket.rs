@@ -41,7 +41,7 @@ impl Instance {
     pub(super) fn listen(&self, folders: &Folders) -> Result<Listener> {
         let mut path = usual_path(folders);
         if path.as_os_str().len() > LONGEST_PATH {
-            path = files::create_temporary()?.join("control.sock");
+            path = tempfile::tempdir()?.keep().join("control.sock");
         }
         let listener = bind(&path).with_context(|| format!("cannot listen at {}", path.display()))?;
         let signpost = own_file(&folders.state(), folders, "address");

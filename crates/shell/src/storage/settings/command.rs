@@ -1,21 +1,19 @@
-use std::process::Stdio;
-
 use serde::Deserialize;
 use tokio::process::Command;
 
-/// A command from the settings: one string for the system's shell, or a list that is run as it is.
-/// Nothing from a session is ever put into it.
+use crate::system::children;
+
+/// A command from the settings. Nothing from a session is ever put into it.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Written")]
-pub struct CommandLine {
-    program: String,
-    arguments: Vec<String>,
-}
+pub struct CommandLine(Written);
 
-#[derive(Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(untagged, expecting = "expected a command: a string, or a list of strings")]
 enum Written {
-    Shell(String),
+    /// For the system's shell.
+    Script(String),
+    /// A program and its arguments.
     Words(Vec<String>),
 }
 
@@ -25,27 +23,41 @@ impl TryFrom<Written> for CommandLine {
     type Error = &'static str;
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
-        let words = match written {
-            Written::Shell(script) => vec![SHELL[0].into(), SHELL[1].into(), script],
-            Written::Words(words) => words,
-        };
-        let (program, arguments) = words.split_first().ok_or("a command cannot be empty")?;
-        Ok(CommandLine { program: program.clone(), arguments: arguments.to_vec() })
+        match written {
+            Written::Words(words) if words.is_empty() => Err("a command cannot be empty"),
+            written => Ok(CommandLine(written)),
+        }
     }
 }
 
 impl CommandLine {
+    pub fn program(&self) -> &str {
+        match &self.0 {
+            Written::Script(_) => SHELL[0],
+            Written::Words(words) => &words[0],
+        }
+    }
+
+    /// It has no terminal, no input and no output. Start it with [`children::Leashed`].
     pub fn command(&self) -> Command {
-        let mut command = Command::from(crate::system::console::background_command(&self.program));
-        match &self.arguments[..] {
+        let mut command = Command::from(children::detached(self.program()));
+        match &self.0 {
             // cmd does not understand the usual quoting of arguments. It takes off one outer pair of quotes.
             #[cfg(windows)]
-            [switch, script] if [&self.program, switch] == SHELL => {
-                command.arg(switch).raw_arg(format!("\"{script}\""))
-            }
-            arguments => command.args(arguments),
+            Written::Script(script) => command.arg(SHELL[1]).raw_arg(format!("\"{script}\"")),
+            #[cfg(not(windows))]
+            Written::Script(script) => command.args([SHELL[1], script]),
+            Written::Words(words) => command.args(&words[1..]),
         };
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+        command.kill_on_drop(true);
         command
+    }
+
+    /// None of a script, whose shell resolves them.
+    pub(super) fn words_to_resolve(&mut self) -> &mut [String] {
+        match &mut self.0 {
+            Written::Script(_) => &mut [],
+            Written::Words(words) => words,
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! `config.toml`. No file is needed, and every key has a default.
 
 mod command;
+mod reading;
+mod resolve;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use adapters::Provider;
 use aggregator::{Ageing, Host, Visibility};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use toml_edit::DocumentMut;
 
@@ -33,6 +34,12 @@ pub struct Settings {
     pub ageing: Ageing,
     pub watch: watcher::Timing,
     pub remote: Vec<Remote>,
+    /// What is wrong with the file, a sentence for each mistake.
+    #[serde(skip)]
+    pub mistakes: Vec<String>,
+    /// The part of the file from which these were made.
+    #[serde(skip)]
+    valid: reading::Tables,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -150,44 +157,38 @@ impl Default for Commands {
 }
 
 impl Settings {
-    pub fn load(folders: &Folders) -> Result<Settings> {
-        let file = folders.settings_file();
-        let settings =
-            read(&file)?.map_or(Ok(Settings::default()), |text| Settings::parse(&text, &folders.home));
-        settings.map_err(|mistake| anyhow!("{}: {mistake}", file.display()))
+    /// Goes on with what is valid. A file that cannot be read at all gives no commands and no details.
+    pub fn load(folders: &Folders) -> Settings {
+        Settings::default().reload(folders)
     }
 
-    fn parse(text: &str, home: &Path) -> Result<Settings> {
-        let mut settings: Settings = toml_edit::de::from_str(text).map_err(|mistake| {
-            // Only the line's number: the line itself can hold a token, and this reaches the log.
-            let before = mistake.span().map_or(0, |span| span.start);
-            let line = 1 + text.bytes().take(before).filter(|&byte| byte == b'\n').count();
-            anyhow!("line {line}: {}", mistake.message())
-        })?;
-        for path in settings.roots.values_mut().flatten().chain(&mut settings.sessions.ignore) {
-            *path = home.join(path.strip_prefix("~").unwrap_or(path));
-        }
-        for (index, remote) in settings.remote.iter().enumerate() {
-            let is_first = settings.remote[..index].iter().all(|earlier| earlier.name != remote.name);
-            ensure!(is_first, "two remotes are named `{}`", remote.name);
-        }
-        Ok(settings)
+    /// The settings after the file has changed. What is wrong there stays as it was, except that details are
+    /// off for as long as the user may have meant them to be.
+    pub fn reload(&self, folders: &Folders) -> Settings {
+        let file = folders.settings_file();
+        let text = read(&file).map_err(|error| error.to_string());
+        let parse = |text: Option<String>| reading::parse(&text.unwrap_or_default(), &self.valid, &file, &folders.home);
+        text.and_then(parse).unwrap_or_else(|mistake| {
+            let meanwhile = match self.valid.is_empty() {
+                true => "No command runs and alerts show no details until that is mended.",
+                false => "The last good settings stay in force, but alerts show no details until that is mended.",
+            };
+            let mut settings = Settings { mistakes: vec![mistake, meanwhile.to_owned()], ..self.clone() };
+            settings.alerts.details = false;
+            settings
+        })
     }
 
     pub fn remote_named(&self, host: &Host) -> Option<&Remote> {
         self.remote.iter().find(|remote| remote.name == *host)
     }
 
-    /// The usual folder of `provider`, then the configured ones, each once.
+    /// The usual folder of `provider`, then those that an environment has named, then the configured ones.
+    /// Each is there once, by whichever links it is reached.
     pub fn roots(&self, provider: Provider, folders: &Folders) -> Vec<PathBuf> {
-        let mut roots = vec![folders.root(provider)];
-        let resolved = |root: &PathBuf| root.canonicalize().unwrap_or_else(|_| root.clone());
-        for root in self.roots.get(&provider).into_iter().flatten() {
-            if roots.iter().all(|known| resolved(known) != resolved(root)) {
-                roots.push(root.clone());
-            }
-        }
-        roots
+        let configured = self.roots.get(&provider).into_iter().flatten().cloned();
+        let mut seen = BTreeSet::new();
+        folders.roots(provider).into_iter().chain(configured).filter(|root| seen.insert(resolve::real(root))).collect()
     }
 }
 
@@ -211,17 +212,17 @@ pub fn set_switch(folders: &Folders, table: &str, key: &str, on: bool) -> Result
 /// The settings file, written from the template if there is none yet.
 pub fn ensure_file(folders: &Folders) -> Result<PathBuf> {
     let file = folders.settings_file();
-    if !file.exists() {
+    if !file.exists() && !file.is_symlink() {
         files::write_atomically(&file, TEMPLATE.as_bytes())?;
     }
     Ok(file)
 }
 
 fn read(file: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(file) {
-        Ok(text) => Ok(Some(text)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(anyhow!("{}: {error}", file.display())),
+    let name = file.display();
+    match files::read(file).map_err(|error| anyhow!("{name}: {error}"))? {
+        None if file.is_symlink() => bail!("{name} is a link that leads nowhere"),
+        bytes => bytes.map(String::from_utf8).transpose().map_err(|_| anyhow!("{name} is not text; save it as UTF-8")),
     }
 }
 

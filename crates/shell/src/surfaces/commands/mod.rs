@@ -40,8 +40,6 @@ pub async fn run(monitor: Monitor) {
 
 async fn run_one(command: &CommandLine, event: &Event, limit: Duration) -> Result<()> {
     let mut command = command.command();
-    #[cfg(unix)]
-    command.process_group(0);
     let mut child = command.stdin(Stdio::piped()).spawn().context("cannot run the command")?;
     let json = serde_json::to_string(event)? + "\n";
     let finished = tokio::time::timeout(limit, async {
