@@ -17,7 +17,8 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     keep_one_heap();
     let settings = Settings::load(&folders);
-    let _logging = logs::start(folders.logs(), || crate::pipeline::current_part().map(|part| part.to_string()));
+    let _logging =
+        logs::start(folders.logs(), || crate::pipeline::current_part().map(|part| part.to_string()));
     tracing::info!("yourturn {} starts", env!("CARGO_PKG_VERSION"));
     #[cfg(windows)]
     crate::system::console::close_own();

@@ -138,7 +138,10 @@ impl Supervisor {
     }
 
     fn show_mistakes(&self, settings: &Settings) {
-        self.0.set_problem(Topic::Settings, (!settings.mistakes.is_empty()).then(|| settings.mistakes.join(" ")));
+        self.0.set_problem(
+            Topic::Settings,
+            (!settings.mistakes.is_empty()).then(|| settings.mistakes.join(" ")),
+        );
     }
 
     /// Stops the parts that were built on settings which have changed.

@@ -98,7 +98,8 @@ pub fn remove_abandoned_drafts(folder: &Path) {
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_str().is_some_and(is_draft) && age().is_some_and(|age| age > ABANDONED_AFTER) {
+        if entry.file_name().to_str().is_some_and(is_draft) && age().is_some_and(|age| age > ABANDONED_AFTER)
+        {
             fs::remove_file(entry.path()).ok();
         }
     }
@@ -112,7 +113,9 @@ pub fn remove(path: &Path) -> io::Result<()> {
 /// For files whose loss costs little: what is damaged gives way to a new one.
 fn open_or_replace(file: &Path, options: &fs::OpenOptions) -> io::Result<File> {
     match open_plain(file, options) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => file.parent().map_or(Ok(()), create_private)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            file.parent().map_or(Ok(()), create_private)?
+        }
         // A link is the user's own doing, such as a log that goes to /dev/null.
         Err(error) if is_damage(&error) && !file.is_symlink() => remove(file).or(Err(error))?,
         opened => return opened,
@@ -175,10 +178,14 @@ mod tests {
     #[test]
     fn only_old_drafts_are_removed() {
         let folder = tempfile::tempdir().unwrap();
-        let cases = [(".state.json.x7Qk2b", 60, false), (".state.json.Zz09aa", 0, true), ("state.json", 60, true)];
+        let cases =
+            [(".state.json.x7Qk2b", 60, false), (".state.json.Zz09aa", 0, true), ("state.json", 60, true)];
         for (name, seconds, stays) in cases {
             let file = folder.path().join(name);
-            File::create(&file).unwrap().set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+            File::create(&file)
+                .unwrap()
+                .set_modified(SystemTime::now() - Duration::from_secs(seconds))
+                .unwrap();
             remove_abandoned_drafts(folder.path());
             assert_eq!(file.exists(), stays, "{name}");
         }

@@ -60,7 +60,7 @@ impl Folders {
             home: home.to_owned(),
             applications: vec![home.join(".config")],
             moved_roots: Vec::new(),
-stored_roots: Vec::new(),
+            stored_roots: Vec::new(),
             config: home.join(".config/yourturn"),
             state: home.join(".local/state/yourturn"),
             runtime: None,
@@ -75,7 +75,8 @@ stored_roots: Vec::new(),
 
     /// The usual root, and the moved ones. A stored one that is gone was probably a temporary folder.
     pub fn roots(&self, provider: Provider) -> Vec<PathBuf> {
-        let stored = self.stored_roots.iter().filter(|root| root.provider == provider && root.folder.is_dir());
+        let stored =
+            self.stored_roots.iter().filter(|root| root.provider == provider && root.folder.is_dir());
         let moved = self.moved_roots.iter().filter(|root| root.provider == provider).chain(stored);
         [provider.root().usual(&self.home)].into_iter().chain(moved.map(|root| root.folder.clone())).collect()
     }

@@ -38,7 +38,8 @@ pub fn start(folder: PathBuf, current_actor: fn() -> Option<String>) -> Logging 
     let logs = Logs { jobs: jobs.clone(), waiting: waiting.clone(), current_actor };
     thread::Builder::new().name("logs".into()).spawn(move || write_all(&folder, queue, &waiting)).ok();
 
-    let format = tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false).with_writer(logs);
+    let format =
+        tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false).with_writer(logs);
     // Libraries are left out, since they log what they are given.
     let ours = Targets::new().with_targets([("yourturn", Level::INFO), ("desktop", Level::INFO)]);
     tracing_subscriber::registry().with(ours).with(format).try_init().ok();

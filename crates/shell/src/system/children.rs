@@ -16,7 +16,9 @@ pub fn detached(program: impl AsRef<OsStr>) -> Command {
     // SAFETY: The closure makes one system call, which is safe between fork and exec.
     #[cfg(unix)]
     unsafe {
-        std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(rustix::process::setsid().map(drop)?));
+        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+            Ok(rustix::process::setsid().map(drop)?)
+        });
     }
     command
 }
@@ -71,10 +73,13 @@ mod group {
 
     impl Group {
         pub fn led_by(leader: &Child) -> io::Result<Group> {
- let leader = leader.id().ok_or(io::ErrorKind::NotFound)?;
+            let leader = leader.id().ok_or(io::ErrorKind::NotFound)?;
             let mut guard = tokio::process::Command::from(detached("/bin/sh"));
             guard.args(["-c", GUARD, &leader.to_string()]).stdin(Stdio::piped()).kill_on_drop(true);
-            Ok(Group { id: Pid::from_raw(leader.try_into().map_err(io::Error::other)?), _guard: guard.spawn().ok() })
+            Ok(Group {
+                id: Pid::from_raw(leader.try_into().map_err(io::Error::other)?),
+                _guard: guard.spawn().ok(),
+            })
         }
 
         pub fn has_members(&mut self) -> bool {
@@ -106,12 +111,18 @@ mod group {
         pub fn led_by(leader: &Child) -> io::Result<Group> {
             let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
             limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-            let (leader, size) = (leader.raw_handle().ok_or(io::ErrorKind::NotFound)?, size_of_val(&limits) as u32);
+            let (leader, size) =
+                (leader.raw_handle().ok_or(io::ErrorKind::NotFound)?, size_of_val(&limits) as u32);
             // SAFETY: The new handle is ours alone, the child's is open, and the size is that of `limits`.
             unsafe {
                 let job = HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null()));
                 let job = OwnedHandle::try_from(job).map_err(io::Error::other)?;
-                SetInformationJobObject(job.as_raw_handle(), JobObjectExtendedLimitInformation, (&raw const limits).cast(), size);
+                SetInformationJobObject(
+                    job.as_raw_handle(),
+                    JobObjectExtendedLimitInformation,
+                    (&raw const limits).cast(),
+                    size,
+                );
                 AssignProcessToJobObject(job.as_raw_handle(), leader);
                 Ok(Group(job))
             }
@@ -121,7 +132,15 @@ mod group {
             let mut counts = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
             let (job, size) = (self.0.as_raw_handle(), size_of_val(&counts) as u32);
             // SAFETY: The handle is open, and the size is that of `counts`.
-            unsafe { QueryInformationJobObject(job, JobObjectBasicAccountingInformation, (&raw mut counts).cast(), size, null_mut()) };
+            unsafe {
+                QueryInformationJobObject(
+                    job,
+                    JobObjectBasicAccountingInformation,
+                    (&raw mut counts).cast(),
+                    size,
+                    null_mut(),
+                )
+            };
             counts.ActiveProcesses > 0
         }
     }

@@ -167,11 +167,15 @@ impl Settings {
     pub fn reload(&self, folders: &Folders) -> Settings {
         let file = folders.settings_file();
         let text = read(&file).map_err(|error| error.to_string());
-        let parse = |text: Option<String>| reading::parse(&text.unwrap_or_default(), &self.valid, &file, &folders.home);
+        let parse = |text: Option<String>| {
+            reading::parse(&text.unwrap_or_default(), &self.valid, &file, &folders.home)
+        };
         text.and_then(parse).unwrap_or_else(|mistake| {
             let meanwhile = match self.valid.is_empty() {
                 true => "No command runs and alerts show no details until that is mended.",
-                false => "The last good settings stay in force, but alerts show no details until that is mended.",
+                false => {
+                    "The last good settings stay in force, but alerts show no details until that is mended."
+                }
             };
             let mut settings = Settings { mistakes: vec![mistake, meanwhile.to_owned()], ..self.clone() };
             settings.alerts.details = false;
@@ -188,7 +192,12 @@ impl Settings {
     pub fn roots(&self, provider: Provider, folders: &Folders) -> Vec<PathBuf> {
         let configured = self.roots.get(&provider).into_iter().flatten().cloned();
         let mut seen = BTreeSet::new();
-        folders.roots(provider).into_iter().chain(configured).filter(|root| seen.insert(resolve::real(root))).collect()
+        folders
+            .roots(provider)
+            .into_iter()
+            .chain(configured)
+            .filter(|root| seen.insert(resolve::real(root)))
+            .collect()
     }
 }
 
@@ -222,7 +231,10 @@ fn read(file: &Path) -> Result<Option<String>> {
     let name = file.display();
     match files::read(file).map_err(|error| anyhow!("{name}: {error}"))? {
         None if file.is_symlink() => bail!("{name} is a link that leads nowhere"),
-        bytes => bytes.map(String::from_utf8).transpose().map_err(|_| anyhow!("{name} is not text; save it as UTF-8")),
+        bytes => bytes
+            .map(String::from_utf8)
+            .transpose()
+            .map_err(|_| anyhow!("{name} is not text; save it as UTF-8")),
     }
 }
 

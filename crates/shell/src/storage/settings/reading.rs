@@ -36,7 +36,8 @@ pub(super) fn parse(text: &str, before: &Tables, file: &Path, home: &Path) -> Re
         format!("{}: line {}: {}.", file.display(), 1 + above.count(), message.trim_end_matches('.'))
     };
     let document = Document::parse(text).map_err(|error| mistake(error.span(), error.message()))?;
-    let written: Tables = toml_edit::de::from_str(text).map_err(|error| mistake(error.span(), error.message()))?;
+    let written: Tables =
+        toml_edit::de::from_str(text).map_err(|error| mistake(error.span(), error.message()))?;
 
     let (mut valid, mut wrong, mut mistakes) = (Tables::new(), Vec::new(), Vec::new());
     for entry in written.iter().flat_map(|(table, value)| entries(table, value)) {
@@ -87,10 +88,15 @@ impl Entry<'_> {
         };
         build(&Tables::from_iter([(self.table.to_owned(), alone.clone())]))?;
         match (valid.get_mut(self.table), self.place) {
-            (Some(Value::Object(keys)), Place::Key(key)) => drop(keys.entry(key).or_insert(self.value.clone())),
+            (Some(Value::Object(keys)), Place::Key(key)) => {
+                drop(keys.entry(key).or_insert(self.value.clone()))
+            }
             (Some(Value::Array(remotes)), _) => {
                 let name = &self.value["name"];
-                anyhow::ensure!(remotes.iter().all(|other| other["name"] != *name), "two remotes are named {name}");
+                anyhow::ensure!(
+                    remotes.iter().all(|other| other["name"] != *name),
+                    "two remotes are named {name}"
+                );
                 remotes.push(self.value.clone());
             }
             _ => drop(valid.insert(self.table.to_owned(), alone)),
@@ -124,7 +130,8 @@ fn resolve_paths(settings: &mut Settings, home: &Path) {
     }
     // Agents record the real path of their folder.
     let ignore = &mut settings.sessions.ignore;
-    let real: Vec<PathBuf> = ignore.iter().map(|path| resolve::real(path)).filter(|real| !ignore.contains(real)).collect();
+    let real: Vec<PathBuf> =
+        ignore.iter().map(|path| resolve::real(path)).filter(|real| !ignore.contains(real)).collect();
     ignore.extend(real);
 
     let commands = &mut settings.commands;

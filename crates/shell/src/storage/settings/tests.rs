@@ -47,7 +47,11 @@ fn a_mistake_is_named_with_its_line_and_costs_only_its_key() {
         (&remote.repeat(2), "line 4: two remotes are named \"box\""),
     ] {
         let settings = parse(&format!("{text}\n[desktop]\nsound = true"));
-        assert!(matches!(&settings.mistakes[..], [only] if only.contains(expected)), "{:?}", settings.mistakes);
+        assert!(
+            matches!(&settings.mistakes[..], [only] if only.contains(expected)),
+            "{:?}",
+            settings.mistakes
+        );
         assert!(settings.desktop.sound && settings.alerts.details, "{text}");
     }
 }
@@ -113,11 +117,19 @@ fn a_tilde_is_the_home_wherever_it_is_this_machine_s() {
         ("'bin/push', 'a/b'", "HOME/bin/push a/b"),
         ("'timeout', '~', '/usr/bin/ssh', 'box', '~/lamp'", "timeout HOME/ /usr/bin/ssh box ~/lamp"),
     ] {
-        let (mut settings, home) = after(&[&format!("commands.terminal = [{written}]\ncommands.on_alert = [{written}]")]);
-        assert_eq!(settings.commands.terminal.join(" "), expected.replace("HOME", home.path().to_str().unwrap()));
-        assert_eq!(settings.commands.on_alert.as_mut().unwrap().words_to_resolve(), settings.commands.terminal);
+        let (mut settings, home) =
+            after(&[&format!("commands.terminal = [{written}]\ncommands.on_alert = [{written}]")]);
+        assert_eq!(
+            settings.commands.terminal.join(" "),
+            expected.replace("HOME", home.path().to_str().unwrap())
+        );
+        assert_eq!(
+            settings.commands.on_alert.as_mut().unwrap().words_to_resolve(),
+            settings.commands.terminal
+        );
     }
-    let (settings, home) = after(&["[[remote]]\nname = 'a'\ncommand = ['~/link']\nattach = ['~/go', '~/theirs']"]);
+    let (settings, home) =
+        after(&["[[remote]]\nname = 'a'\ncommand = ['~/link']\nattach = ['~/go', '~/theirs']"]);
     assert_eq!(settings.remote[0].command.program(), home.path().join("link").to_str().unwrap());
     assert_eq!(settings.remote[0].attach, [home.path().join("go").to_str().unwrap(), "~/theirs"]);
 }
@@ -126,7 +138,8 @@ fn a_tilde_is_the_home_wherever_it_is_this_machine_s() {
 #[cfg(unix)]
 fn links_are_followed_to_ignored_folders_and_to_roots() {
     let provider = Provider::ALL[0];
-    let (_, home) = after(&[&format!("sessions.ignore = ['~/link/not-yet']\nroots.{provider} = ['~/link', 'real']")]);
+    let (_, home) =
+        after(&[&format!("sessions.ignore = ['~/link/not-yet']\nroots.{provider} = ['~/link', 'real']")]);
     let (folders, real) = (Folders::under(home.path()), home.path().canonicalize().unwrap().join("real"));
     fs::create_dir(&real).unwrap();
     std::os::unix::fs::symlink(&real, home.path().join("link")).unwrap();
