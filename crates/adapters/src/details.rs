@@ -6,11 +6,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use crate::checkout::Checkout;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Details {
     pub title: Option<String>,
     pub cwd: Option<String>,
     pub branch: Option<String>,
+    /// The repository that holds `cwd`. The parser fills it in for every provider.
+    pub checkout: Option<Checkout>,
     pub context: Option<Context>,
     pub rate_limits: Vec<RateLimit>,
     pub client: Client,

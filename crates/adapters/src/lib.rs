@@ -3,6 +3,7 @@
 //! Invariant: it only reads, and it knows nothing of priorities, alerts or the screen.
 
 mod agent;
+mod checkout;
 mod checks;
 mod details;
 mod evidence;
@@ -29,9 +30,10 @@ mod turn;
 mod whereabouts;
 
 pub use crate::agent::{Agent, DesktopApp, Root};
+pub use crate::checkout::Checkout;
 pub use crate::details::{Client, Context, Details, RateLimit, Reason};
 pub use crate::evidence::{Evidence, Reading, Role, Status, Vitals};
-pub use crate::excerpt::Excerpt;
+pub use crate::excerpt::{Excerpt, is_unprintable};
 pub use crate::ids::{Mark, Pid, SessionId, is_plain_word};
 pub use crate::jsonl::Tally;
 pub use crate::owner::Owner;

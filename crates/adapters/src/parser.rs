@@ -8,6 +8,7 @@ use std::time::Duration;
 use watcher::{Area, Interest, Now, Steady};
 
 use crate::checks::Checks;
+use crate::checkout::Checkouts;
 use crate::evidence::Reading;
 use crate::panes::Panes;
 use crate::process::Processes;
@@ -33,6 +34,7 @@ pub struct Parser {
     provider: Provider,
     sources: Vec<Box<dyn Source>>,
     checks: Checks,
+    checkouts: Checkouts,
     world: World,
 }
 
@@ -63,7 +65,8 @@ impl Parser {
         now: Now,
     ) -> Self {
         let world = World { now, started: now.steady, horizon, stall: None, processes, panes };
-        Parser { provider, sources: places.sources(provider), checks: Checks::default(), world }
+        let (checks, checkouts) = Default::default();
+        Parser { provider, sources: places.sources(provider), checks, checkouts, world }
     }
 
     /// A session that has been silent for nearly this long is searched for other signs of life.
@@ -82,6 +85,8 @@ impl Parser {
             source.report(&mut reading, &self.world);
         }
         self.checks.complete(&mut reading, check_processes, &self.world);
+        let details = reading.evidence.iter_mut().map(|evidence| &mut evidence.details);
+        self.checkouts.fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
         Report { provider: self.provider, reading }
     }
 

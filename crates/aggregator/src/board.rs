@@ -1,7 +1,6 @@
 //! Every session of every source, and the one snapshot that sums them up.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use adapters::{Provider, Report};
@@ -9,17 +8,11 @@ use watcher::{Now, Steady};
 
 use crate::ages::Ages;
 use crate::explain::{Explanation, Health};
-use crate::local::{Local, Row};
+use crate::local::Local;
 use crate::policy::{Ageing, Visibility};
 use crate::remote::Remote;
-use crate::snapshot::{Host, Key, Link, SCHEMA, Session, Snapshot, State, Status};
-
-/// What the user has done about alerts. It flows back from the notifier.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Responses {
-    pub acknowledged: BTreeSet<Key>,
-    pub paused: bool,
-}
+use crate::responses::Responses;
+use crate::snapshot::{Host, Link, SCHEMA, Session, Snapshot, State, Status};
 
 #[derive(Default)]
 pub struct Board {
@@ -45,7 +38,7 @@ impl Board {
     pub fn report(&mut self, report: Report, now: Now) {
         let is_first = !self.locals.contains_key(&report.provider);
         match self.locals.entry(report.provider).or_default() {
-            Some(local) => local.update(report, now),
+            Some(local) => local.update(report, &self.ageing, now),
             empty => *empty = Some(Local::new(report, is_first, now)),
         }
     }
@@ -74,22 +67,24 @@ impl Board {
 
     /// None until every source has reported, so that the first snapshot is whole.
     pub fn snapshot(&mut self, now: Now) -> Option<Snapshot> {
-        let paused = self.responses.as_ref().filter(|_| self.locals.len() == Provider::ALL.len())?.paused;
-        let (mut rows, hidden): (Vec<Row>, Vec<Row>) =
-            self.rows(now).into_iter().partition(|row| row.session.hidden.is_none());
-        self.hidden = hidden.into_iter().map(|row| Arc::new(row.session)).collect();
-        rows.sort_by_key(|row| Reverse((row.session.urgency(), row.session.since)));
+        let pause = self.responses.as_ref().filter(|_| self.locals.len() == Provider::ALL.len())?.pause;
+        let (mut rows, hidden): (Vec<_>, Vec<_>) =
+            self.rows(now).into_iter().map(Arc::new).partition(|session| session.hidden.is_none());
+        self.hidden = hidden;
+        rows.sort_by(|one, other| one.inbox_order(other));
         let troubles = self.locals.values().flatten().flat_map(|local| &local.report.reading.troubles);
         Some(Snapshot {
             schema: SCHEMA,
             providers: Provider::ALL.iter().map(|&provider| (provider, status(provider, &rows))).collect(),
-            sessions: rows.into_iter().map(|row| Arc::new(row.session)).collect(),
+            sessions: rows,
             remotes: self
                 .remotes
                 .iter()
                 .map(|(host, remote)| Link { host: host.clone(), connected: remote.is_connected() })
                 .collect(),
-            paused,
+            paused: pause.is_some(),
+            paused_until: pause.and_then(|pause| pause.until),
+            paused_screen_only: pause.is_some_and(|pause| pause.screen_only),
             problems: self.problems.iter().chain(troubles).cloned().collect(),
         })
     }
@@ -114,44 +109,37 @@ impl Board {
         self.locals.values().flatten().map(|local| Health::new(&local.report)).collect()
     }
 
-    fn rows(&mut self, now: Now) -> Vec<Row> {
+    fn rows(&mut self, now: Now) -> Vec<Session> {
         self.deadline = None;
+        let Some(responses) = &self.responses else { return Vec::new() };
         let mut rows = Vec::new();
         for local in self.locals.values_mut().flatten() {
-            rows.extend(local.rows(&self.ageing, &self.visibility, now, &mut self.deadline));
+            rows.extend(local.rows(&self.ageing, &self.visibility, responses, now, &mut self.deadline));
         }
         let no_stamps = Ages::default();
         let mut timer = no_stamps.timer(now, &mut self.deadline);
         // A link that flaps must not take alerts away, and one that stays down must not leave them stale.
         for remote in self.remotes.values() {
             if remote.lost.is_none_or(|lost| !timer.is_past(lost + self.ageing.lost_link)) {
-                rows.extend(
-                    remote
-                        .sessions
-                        .iter()
-                        .map(|session| Row { session: session.clone(), last_sign: now.place(session.since) }),
-                );
+                rows.extend(remote.sessions.iter().map(labelled_with_host));
             }
         }
-        for Row { session, .. } in &mut rows {
-            session.acknowledged |= session
-                .key
-                .as_ref()
-                .zip(self.responses.as_ref())
-                .is_some_and(|(key, responses)| responses.acknowledged.contains(key));
-        }
+        rows.iter_mut().for_each(|session| responses.mark(session));
         rows
     }
 }
 
-fn status(provider: Provider, rows: &[Row]) -> Status {
-    let own = rows.iter().filter(|row| row.session.provider == provider && row.session.state != State::Idle);
-    own.max_by_key(|row| (row.session.urgency(), row.last_sign)).map_or_else(
-        Status::default,
-        |Row { session, .. }| Status {
-            state: session.state,
-            acknowledged: session.acknowledged,
-            session: Some(session.id.clone()),
-        },
-    )
+fn labelled_with_host(session: &Session) -> Session {
+    let place = session.label.as_deref().or(session.project.as_deref());
+    let parts: Vec<_> = session.host.iter().map(Host::as_str).chain(place).collect();
+    Session { label: Some(parts.join(":")), ..session.clone() }
+}
+
+fn status(provider: Provider, rows: &[Arc<Session>]) -> Status {
+    let first = rows.iter().find(|session| session.provider == provider && session.state != State::Idle);
+    first.map_or_else(Status::default, |session| Status {
+        state: session.state,
+        acknowledged: session.acknowledged,
+        session: Some(session.id.clone()),
+    })
 }

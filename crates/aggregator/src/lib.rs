@@ -6,16 +6,22 @@ mod ages;
 mod board;
 mod decide;
 mod expiry;
+mod describe;
 mod explain;
 mod local;
+mod memory;
+mod order;
 mod policy;
 mod remote;
+mod responses;
 mod rule;
 mod snapshot;
 
-pub use crate::board::{Board, Responses};
+pub use crate::board::Board;
 pub use crate::explain::{Explanation, Health};
+pub use crate::order::Urgency;
 pub use crate::policy::{Ageing, Visibility};
+pub use crate::responses::{Pause, Responses};
 pub use crate::rule::Rule;
 pub use crate::snapshot::{
     Hidden, Host, Key, Link, SCHEMA, Session, Snapshot, State, Status, Thread, Transition,

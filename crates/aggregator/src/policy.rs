@@ -21,6 +21,9 @@ pub struct Ageing {
     /// How long any handoff stands if its agent is not known to be running.
     #[serde(with = "humantime_serde")]
     pub handoff_unattended: Duration,
+    /// How long a handoff stands at least, if the monitor saw it arise and the user has not seen it.
+    #[serde(with = "humantime_serde")]
+    pub unseen: Duration,
     /// How long an idle session that is no longer open stays in the list.
     #[serde(with = "humantime_serde")]
     pub listed: Duration,
@@ -58,6 +61,7 @@ impl Default for Ageing {
             stall_unattended: Duration::from_mins(15),
             handoff: Duration::from_hours(4),
             handoff_unattended: Duration::from_mins(20),
+            unseen: Duration::from_hours(24),
             listed: Duration::from_mins(30),
             quiet_end: Duration::from_secs(20),
             background: Duration::from_secs(30),
@@ -69,6 +73,15 @@ impl Default for Ageing {
 }
 
 impl Ageing {
+    /// The durations for a handoff that the user has yet to see.
+    pub(crate) fn while_unseen(&self) -> Ageing {
+        Ageing {
+            handoff: self.handoff.max(self.unseen),
+            handoff_unattended: self.handoff_unattended.max(self.unseen),
+            ..*self
+        }
+    }
+
     /// The age past which a file says nothing worth showing, unless its agent is running.
     pub fn horizon(&self) -> Duration {
         self.listed.max(self.handoff_unattended).max(self.stall_unattended)

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use adapters::{Client, Context, Pid, Provider, RateLimit, Reason, SessionId, text_id};
+use adapters::{Client, Context, Excerpt, Pid, Provider, RateLimit, Reason, SessionId, text_id};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -17,13 +17,18 @@ pub const SCHEMA: u32 = 1;
 pub struct Snapshot {
     pub schema: u32,
     pub providers: BTreeMap<Provider, Status>,
-    /// Most urgent first.
+    /// In the inbox's order.
     pub sessions: Vec<Arc<Session>>,
     #[serde(default)]
     pub remotes: Vec<Link>,
     /// Alerts are silenced.
     #[serde(default)]
     pub paused: bool,
+    /// Null too for a pause that lasts until the user resumes.
+    pub paused_until: Option<Timestamp>,
+    /// The pause leaves the event stream and the user's commands running.
+    #[serde(default)]
+    pub paused_screen_only: bool,
     /// What is wrong with the monitor itself, in sentences for the user.
     #[serde(default)]
     pub problems: Vec<String>,
@@ -49,6 +54,14 @@ pub struct Session {
     pub since: Timestamp,
     pub title: Option<String>,
     pub project: Option<String>,
+    /// The repository and the worktree, or else the project, behind any host: `box:shop-api/auth`.
+    pub label: Option<String>,
+    pub repo: Option<String>,
+    /// What it asks, or last said.
+    pub excerpt: Option<Excerpt>,
+    #[serde(default)]
+    pub muted: bool,
+    pub snoozed_until: Option<Timestamp>,
     pub cwd: Option<String>,
     pub branch: Option<String>,
     /// The process that writes the session, while it is known to be running.
@@ -159,6 +172,11 @@ impl Session {
             acknowledged: false,
             title: None,
             project: None,
+            label: None,
+            repo: None,
+            excerpt: None,
+            muted: false,
+            snoozed_until: None,
             cwd: None,
             branch: None,
             pid: None,
@@ -192,11 +210,8 @@ impl Session {
         self.state.is_handoff() && !self.acknowledged
     }
 
-    /// Sorts as: waiting handoffs, stalled, working, acknowledged handoffs, idle.
-    pub fn urgency(&self) -> impl Ord + use<> {
-        let calls_for_attention =
-            self.state != State::Idle && (self.is_waiting() || !self.state.is_handoff());
-        (calls_for_attention, self.state)
+    pub fn is_silenced(&self) -> bool {
+        self.muted || self.snoozed_until.is_some()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the notifier sends. [`Alert`] and [`Retraction`] are also lines of `watch --json`.
 
-use adapters::{Provider, Reason, SessionId};
-use aggregator::{Host, Key, Session, State};
+use adapters::{Excerpt, Provider, Reason, SessionId};
+use aggregator::{Host, Key, Session, State, Thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -19,11 +19,30 @@ pub struct Alert {
     pub session: SessionId,
     pub kind: State,
     pub since: Timestamp,
-    /// This and the fields below are null with details off.
+    /// This and the next five fields are null with details off.
     pub reason: Option<Reason>,
     pub title: Option<String>,
     pub project: Option<String>,
     pub host: Option<Host>,
+    pub label: Option<String>,
+    /// In a [`Notice`] it is null unless the user has asked for it.
+    pub excerpt: Option<Excerpt>,
+    /// Only alerts on screen have any but the first.
+    #[serde(default, skip_serializing_if = "Occasion::is_handoff")]
+    pub occasion: Occasion,
+}
+
+/// Why an alert is on screen.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Occasion {
+    #[default]
+    Handoff,
+    /// The session is still blocked.
+    Reminder,
+    /// The user is back, and this one alert stands for all of these, the most urgent first. It has a key of
+    /// its own, and the other fields of the first.
+    Return(Vec<Alert>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +74,19 @@ impl Alert {
             title: detailed.and_then(|session| session.title.clone()),
             project: detailed.and_then(|session| session.project.clone()),
             host: detailed.and_then(|session| session.host.clone()),
+            label: detailed.and_then(|session| session.label.clone()),
+            excerpt: detailed.and_then(|session| session.excerpt.clone()),
+            occasion: Occasion::Handoff,
         }
+    }
+
+    pub fn thread(&self) -> Thread {
+        Thread { provider: self.provider, id: self.session.clone(), host: self.host.clone() }
+    }
+}
+
+impl Occasion {
+    fn is_handoff(&self) -> bool {
+        *self == Occasion::Handoff
     }
 }

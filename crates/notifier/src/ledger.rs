@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use aggregator::Key;
+use aggregator::{Key, Pause};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use watcher::elapsed;
@@ -15,12 +15,6 @@ pub struct Ledger {
     /// Each with the time at which its handoff ended, if it has.
     pub acknowledged: BTreeMap<Key, Option<Timestamp>>,
     pub pause: Option<Pause>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pause {
-    /// None lasts until the user resumes.
-    pub until: Option<Timestamp>,
 }
 
 /// Notes when each key's handoff ends, and drops the key `remember` later.

@@ -7,7 +7,9 @@ mod ledger;
 mod policy;
 mod queue;
 
-pub use crate::alert::{Alert, Notice, Retraction, Why};
-pub use crate::ledger::{Ledger, Pause};
+pub use aggregator::Pause;
+
+pub use crate::alert::{Alert, Notice, Occasion, Retraction, Why};
+pub use crate::ledger::Ledger;
 pub use crate::policy::Policy;
 pub use crate::queue::Queue;

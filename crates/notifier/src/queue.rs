@@ -5,12 +5,12 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Key, Responses, Rule, Session, Snapshot};
+use aggregator::{Key, Pause, Responses, Rule, Session, Snapshot};
 use jiff::Timestamp;
 use watcher::{Now, Steady, elapsed};
 
 use crate::alert::{Alert, Notice, Retraction, Why};
-use crate::ledger::{self, Ledger, Pause};
+use crate::ledger::{self, Ledger};
 use crate::policy::Policy;
 
 /// How long an alert waits to learn where the user is. AppleScript can take a second to say.
@@ -97,7 +97,8 @@ impl Queue {
             let Reminder { key, session, stage } = self.reminders.remove(index);
             if matches!(stage, Stage::Confirming { .. }) {
                 self.spent.insert(key.clone(), None);
-                self.outbox.push(Notice::Alert(Alert::new(key.clone(), &session, self.policy.details)));
+                let alert = Alert::new(key.clone(), &session, self.policy.details);
+ self.outbox.push(Notice::Alert(Alert { excerpt: None, ..alert }));
             }
             // It joins behind those on screen, even if it arose before them.
             self.reminders.push(Reminder { key, session, stage: Stage::Alerted });
@@ -166,7 +167,8 @@ impl Queue {
     pub fn responses(&self) -> Responses {
         Responses {
             acknowledged: self.ledger.acknowledged.keys().cloned().collect(),
-            paused: self.ledger.pause.is_some(),
+            pause: self.ledger.pause,
+            ..Responses::default()
         }
     }
 

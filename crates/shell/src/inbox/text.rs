@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
+use adapters::is_unprintable;
 use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 
 /// One line that cannot steer a terminal or reorder the text around it. Markup is left to
 /// [`escape_markup`].
 pub fn plain(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(steers, " ")
+    text.replace(is_unprintable, " ")
 }
 
 /// At most `width` terminal cells of `text`, ending in an ellipsis if some is left out.

@@ -3,6 +3,7 @@
 use adapters::Reason;
 use aggregator::{Host, Session, Snapshot, State};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use notifier::Alert;
 use watcher::elapsed;
 
@@ -27,6 +28,50 @@ pub fn state(state: State, reason: Option<Reason>) -> &'static str {
     }
 }
 
+/// For a column: "permission", "rate limit". With no reason, it is the screens' one word for the state.
+pub fn status(state: State, reason: Option<Reason>) -> &'static str {
+    match (state, reason) {
+        (State::NeedsInput, Some(Reason::Permission)) => "permission",
+        (State::NeedsInput, Some(Reason::Question)) => "question",
+        (State::NeedsInput, Some(Reason::Plan)) => "plan",
+        (State::NeedsInput, _) => "blocked",
+        (State::Failed, Some(Reason::RateLimit)) => "rate limit",
+        (State::Failed, Some(Reason::SignIn)) => "sign-in",
+        (State::Failed, Some(Reason::Billing)) => "billing",
+        (State::Failed, Some(Reason::Died)) => "died",
+        _ => self::state(state, None),
+    }
+}
+
+/// "shop-api/auth". A session whose folder is unknown goes by its agent.
+pub fn label(session: &Session) -> String {
+    plain(session.label.as_deref().or(session.project.as_deref()).unwrap_or(session.provider.label()))
+}
+
+/// "Alerts are paused until 18:10."
+pub fn pause(snapshot: &Snapshot, now: Timestamp) -> Option<String> {
+    let what = if snapshot.paused_screen_only { "Alerts on screen" } else { "Alerts" };
+    let end = |until: Option<_>| until.map_or_else(|| "`yourturn resume`".to_owned(), |until| clock(until, now));
+    snapshot.paused.then(|| format!("{what} are paused until {}.", end(snapshot.paused_until)))
+}
+
+/// A pause and the troubles in a word or two each, to follow other text: " (paused, link lost)".
+pub fn caveats(snapshot: &Snapshot) -> String {
+    let caveats = [
+        snapshot.paused.then_some("paused"),
+        snapshot.lost_links().next().map(|_| "link lost"),
+        (!snapshot.problems.is_empty()).then_some("problem"),
+    ];
+    let caveats: Vec<_> = caveats.into_iter().flatten().collect();
+    if caveats.is_empty() { String::new() } else { format!(" ({})", caveats.join(", ")) }
+}
+
+/// The local time: "18:10" on the day of `now`, and else "Jan 6 09:00".
+pub fn clock(at: Timestamp, now: Timestamp) -> String {
+    let [at, now] = [at, now].map(|time| TimeZone::system().to_datetime(time));
+    at.strftime(if at.date() == now.date() { "%H:%M" } else { "%b %-d %H:%M" }).to_string()
+}
+
 /// "needs permission", "finished (seen)".
 pub fn state_of(session: &Session) -> String {
     seen(state(session.state, session.reason), session.acknowledged)
@@ -44,13 +89,7 @@ pub fn troubles(snapshot: &Snapshot) -> impl Iterator<Item = String> {
 
 /// "Claude needs permission". With details off, it does not even name the agent.
 pub fn headline(alert: &Alert) -> String {
-    let detailed =
-        alert.reason.is_some() || alert.title.is_some() || alert.project.is_some() || alert.host.is_some();
-    if detailed {
-        return format!("{} {}", alert.provider.label(), state(alert.kind, alert.reason));
-    }
-    let wanted = if alert.kind == State::YourTurn { "finished a turn" } else { "needs input" };
-    format!("A background coding session {wanted}")
+    super::Card::new(alert).headline
 }
 
 pub fn title(session: &Session) -> String {
@@ -81,11 +120,12 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
     }
 }
 
-/// "now", "5m ago". It changes no more than once a minute, so it can stay on screen.
+/// An [`age`] that changes no more than once a minute, so it can stay on screen. None in the first minute.
+pub fn wait(since: Timestamp, now: Timestamp) -> Option<String> {
+    (elapsed(since, now).as_secs() >= 60).then(|| age(since, now))
+}
+
+/// "now", "5m ago".
 pub fn ago(since: Timestamp, now: Timestamp) -> String {
-    if now.duration_since(since).as_secs() < 60 {
-        "now".to_owned()
-    } else {
-        format!("{} ago", age(since, now))
-    }
+    wait(since, now).map_or_else(|| "now".to_owned(), |wait| format!("{wait} ago"))
 }

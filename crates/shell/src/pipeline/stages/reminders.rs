@@ -86,6 +86,7 @@ impl Stage for RemindersStage {
                     Response::Pause(length) => {
                         queue.set_pause(Some(Pause {
                             until: length.and_then(|length| now.wall.checked_add(length).ok()),
+                            screen_only: false,
                         }));
                     }
                     Response::Resume => queue.set_pause(None),
