@@ -22,7 +22,10 @@ pub(crate) struct Checkouts(BTreeMap<String, Option<Checkout>>);
 
 impl Checkouts {
     /// Takes each session's folder, with the place for its checkout.
-    pub(crate) fn fill<'a>(&mut self, sessions: impl Iterator<Item = (&'a String, &'a mut Option<Checkout>)>) {
+    pub(crate) fn fill<'a>(
+        &mut self,
+        sessions: impl Iterator<Item = (&'a String, &'a mut Option<Checkout>)>,
+    ) {
         let mut known = mem::take(&mut self.0);
         for (folder, checkout) in sessions {
             let look = || known.remove(folder).unwrap_or_else(|| around(folder.as_ref(), env::home_dir()));

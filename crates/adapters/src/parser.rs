@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use watcher::{Area, Interest, Now, Steady};
 
-use crate::checks::Checks;
 use crate::checkout::Checkouts;
+use crate::checks::Checks;
 use crate::evidence::Reading;
 use crate::panes::Panes;
 use crate::process::Processes;
@@ -86,7 +86,8 @@ impl Parser {
         }
         self.checks.complete(&mut reading, check_processes, &self.world);
         let details = reading.evidence.iter_mut().map(|evidence| &mut evidence.details);
-        self.checkouts.fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
+        self.checkouts
+            .fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
         Report { provider: self.provider, reading }
     }
 

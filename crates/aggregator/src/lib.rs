@@ -5,8 +5,8 @@
 mod ages;
 mod board;
 mod decide;
-mod expiry;
 mod describe;
+mod expiry;
 mod explain;
 mod local;
 mod memory;

@@ -36,7 +36,8 @@ impl Local {
 
     pub(crate) fn update(&mut self, mut report: Report, ageing: &Ageing, now: Now) {
         let evidence = &mut report.reading.evidence;
-        let is_kept = |old: &&Evidence| find(evidence, &old.id).is_none() && self.outlives_its_source(old, ageing, now);
+        let is_kept =
+            |old: &&Evidence| find(evidence, &old.id).is_none() && self.outlives_its_source(old, ageing, now);
         let kept: Vec<_> = self.report.reading.evidence.iter().filter(is_kept).cloned().collect();
         evidence.extend(kept);
         evidence.sort_by(|one, other| one.id.cmp(&other.id));
@@ -93,7 +94,7 @@ impl Local {
                 let session = Session {
                     reason: verdict.reason,
                     rule: verdict.rule,
-excerpt: verdict.excerpt,
+                    excerpt: verdict.excerpt,
                     key: memory.key.clone(),
                     backlog: memory.backlog,
                     recent: memory.recent.clone(),

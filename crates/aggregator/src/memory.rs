@@ -32,13 +32,21 @@ impl Memory {
     }
 
     /// Takes in whether the user has seen what stands.
-    pub(crate) fn review(&mut self, is_listed: bool, responses: &Responses, ageing: &Ageing, timer: &mut Timer) {
+    pub(crate) fn review(
+        &mut self,
+        is_listed: bool,
+        responses: &Responses,
+        ageing: &Ageing,
+        timer: &mut Timer,
+    ) {
         let is_seen = self.key.as_ref().is_some_and(|key| responses.has_seen(key));
         self.seen = is_seen.then(|| self.seen.unwrap_or(timer.now.steady));
         let is_handoff = self.recent.last().is_some_and(|last| last.state.is_handoff());
         let grace = TIME_TO_UNDO.min(ageing.handoff_unattended);
-        self.is_held =
-            is_listed && is_handoff && !self.backlog && self.seen.is_none_or(|seen| !timer.is_past(seen + grace));
+        self.is_held = is_listed
+            && is_handoff
+            && !self.backlog
+            && self.seen.is_none_or(|seen| !timer.is_past(seen + grace));
     }
 
     /// Returns when the verdict's state began.

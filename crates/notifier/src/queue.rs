@@ -98,7 +98,7 @@ impl Queue {
             if matches!(stage, Stage::Confirming { .. }) {
                 self.spent.insert(key.clone(), None);
                 let alert = Alert::new(key.clone(), &session, self.policy.details);
- self.outbox.push(Notice::Alert(Alert { excerpt: None, ..alert }));
+                self.outbox.push(Notice::Alert(Alert { excerpt: None, ..alert }));
             }
             // It joins behind those on screen, even if it arose before them.
             self.reminders.push(Reminder { key, session, stage: Stage::Alerted });

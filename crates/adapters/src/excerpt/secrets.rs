@@ -6,8 +6,28 @@ const MASK: &str = "•••";
 
 /// How the keys of well-known services begin. The last is a JSON web token.
 const KEY_PREFIXES: &[&str] = &[
-    "sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_",
-    "glpat-", "xoxb-", "xoxp-", "xapp-", "AKIA", "ASIA", "AIza", "hf_", "npm_", "pypi-", "eyJ",
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "whsec_",
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "xapp-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "hf_",
+    "npm_",
+    "pypi-",
+    "eyJ",
 ];
 const PASSWORD_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "_pwd", "_pass"];
 const KEY_ENDINGS: &[&str] =
@@ -105,7 +125,8 @@ fn is_known_key(word: &str) -> bool {
 /// Long, and changing between capitals, small letters and digits more often than a name or a hash does.
 fn is_random(word: &str) -> bool {
     let kind = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_digit());
-    let is_surprise = |&&[a, b]: &&[u8; 2]| kind(a) != kind(b) && !(a.is_ascii_uppercase() && b.is_ascii_lowercase());
+    let is_surprise =
+        |&&[a, b]: &&[u8; 2]| kind(a) != kind(b) && !(a.is_ascii_uppercase() && b.is_ascii_lowercase());
     let has_many = |test: fn(&u8) -> bool| word.bytes().filter(test).count() * 6 >= word.len();
     word.len() >= 28
         && has_many(u8::is_ascii_uppercase)

@@ -77,8 +77,30 @@ fn the_passage_keeps_the_lines_and_stays_out_of_json() {
 #[test]
 fn any_text_becomes_one_short_plain_line() {
     let pieces = [
-        "\x1b[2J", "\n", "\r", " ", "\u{202e}", "\u{9b}", "商", "a", "token", "=", ": ", "\"", "'", "://", "@",
-        "```", "- ", ". ", "?", "-u ", "curl ", "--password ", "Bearer", "\\",
+        "\x1b[2J",
+        "\n",
+        "\r",
+        " ",
+        "\u{202e}",
+        "\u{9b}",
+        "商",
+        "a",
+        "token",
+        "=",
+        ": ",
+        "\"",
+        "'",
+        "://",
+        "@",
+        "```",
+        "- ",
+        ". ",
+        "?",
+        "-u ",
+        "curl ",
+        "--password ",
+        "Bearer",
+        "\\",
     ];
     let mut random = fastrand::Rng::with_seed(1);
     let mut texts: Vec<String> =

@@ -59,7 +59,11 @@ impl Counts {
     }
 
     fn joined(&self, say: impl Fn(&Count) -> String) -> String {
-        if self.0.is_empty() { "idle".to_owned() } else { self.0.iter().map(say).collect::<Vec<_>>().join(" · ") }
+        if self.0.is_empty() {
+            "idle".to_owned()
+        } else {
+            self.0.iter().map(say).collect::<Vec<_>>().join(" · ")
+        }
     }
 }
 

@@ -9,7 +9,8 @@ use super::{Inbox, words};
 
 /// The rows that `name` fits best. `here` is the folder that `.` stands for.
 pub fn find<'a>(inbox: &'a Inbox, name: &str, here: &Path) -> Vec<&'a Row> {
-    let is = |text: &Option<String>| text.as_ref().is_some_and(|text| text.to_lowercase() == name.to_lowercase());
+    let is =
+        |text: &Option<String>| text.as_ref().is_some_and(|text| text.to_lowercase() == name.to_lowercase());
     let has_project = |session: &Session| {
         session.project.as_deref() == Some(name)
             || words::place(session.project.as_deref(), session.host.as_ref()) == name
@@ -27,7 +28,8 @@ pub fn find<'a>(inbox: &'a Inbox, name: &str, here: &Path) -> Vec<&'a Row> {
         "" => Vec::new(),
         "." => nearest(inbox, here),
         _ => {
-            let mut fits = ways.iter().map(|fits| inbox.rows.iter().filter(|row| fits(row)).collect::<Vec<_>>());
+            let mut fits =
+                ways.iter().map(|fits| inbox.rows.iter().filter(|row| fits(row)).collect::<Vec<_>>());
             fits.find(|rows| !rows.is_empty()).unwrap_or_default()
         }
     };
@@ -41,7 +43,8 @@ pub fn find<'a>(inbox: &'a Inbox, name: &str, here: &Path) -> Vec<&'a Row> {
 fn nearest<'a>(inbox: &'a Inbox, here: &Path) -> Vec<&'a Row> {
     let within = |test: &dyn Fn(&Path) -> bool| {
         let local = inbox.rows.iter().filter(|row| row.session.host.is_none());
-        let rows: Vec<_> = local.filter(|row| row.session.cwd.as_ref().is_some_and(|cwd| test(cwd.as_ref()))).collect();
+        let rows: Vec<_> =
+            local.filter(|row| row.session.cwd.as_ref().is_some_and(|cwd| test(cwd.as_ref()))).collect();
         Some(rows).filter(|rows| !rows.is_empty())
     };
     let above = here.ancestors().find_map(|folder| within(&|cwd| cwd == folder));

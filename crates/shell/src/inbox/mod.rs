@@ -58,7 +58,9 @@ impl Inbox {
     pub fn groups(&self, filter: &str) -> Vec<(Group, Vec<&Row>)> {
         let mut rows = self.filtered(filter);
         rows.sort_by_key(|row| row.group);
-        rows.chunk_by(|one, next| one.group == next.group).map(|rows| (rows[0].group, rows.to_vec())).collect()
+        rows.chunk_by(|one, next| one.group == next.group)
+            .map(|rows| (rows[0].group, rows.to_vec()))
+            .collect()
     }
 
     /// The most urgent row, unless nothing is going on.

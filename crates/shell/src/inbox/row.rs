@@ -100,13 +100,17 @@ impl Group {
 }
 
 fn note(session: &Session) -> Option<&'static str> {
-    let notes =
-        [(session.muted, "muted"), (session.snoozed_until.is_some(), "snoozed"), (session.acknowledged, "seen")];
+    let notes = [
+        (session.muted, "muted"),
+        (session.snoozed_until.is_some(), "snoozed"),
+        (session.acknowledged, "seen"),
+    ];
     notes.into_iter().find_map(|(applies, note)| applies.then_some(note))
 }
 
 fn reset(session: &Session) -> Option<String> {
     let full = session.rate_limits.iter().filter(|limit| limit.used_percent >= 100.0);
     let at = full.filter_map(|limit| limit.resets_at).max()?;
-    (session.reason == Some(Reason::RateLimit)).then(|| format!("Resets at {}", words::clock(at, session.since)))
+    (session.reason == Some(Reason::RateLimit))
+        .then(|| format!("Resets at {}", words::clock(at, session.since)))
 }

@@ -33,12 +33,24 @@ pub fn busy() -> Snapshot {
         Session {
             reason: Some(Reason::Permission),
             branch: Some("fix/refunds".to_owned()),
-            ..session("claude/5f0c2a91-77aa", State::NeedsInput, 5, "shop/auth", "Bash: ./migrate.sh --env staging")
+            ..session(
+                "claude/5f0c2a91-77aa",
+                State::NeedsInput,
+                5,
+                "shop/auth",
+                "Bash: ./migrate.sh --env staging",
+            )
         },
         Session {
             reason: Some(Reason::Question),
             acknowledged: true,
-            ..session("claude/77b1e0c4-0000", State::NeedsInput, 47, "web/auth", "Follow the OS, or a toggle?")
+            ..session(
+                "claude/77b1e0c4-0000",
+                State::NeedsInput,
+                47,
+                "web/auth",
+                "Follow the OS, or a toggle?",
+            )
         },
         session("codex/0194d298-1abc", State::YourTurn, 9, "商店", "修复了登录页面的错误"),
         Session {
@@ -46,7 +58,10 @@ pub fn busy() -> Snapshot {
             title: Some("Train".to_owned()),
             ..session("codex/0194d298-2def", State::Working, 2, "box:ml", "")
         },
-        Session { acknowledged: true, ..session("claude/c41d07be-0000", State::YourTurn, 70, "blog", "Done.") },
+        Session {
+            acknowledged: true,
+            ..session("claude/c41d07be-0000", State::YourTurn, 70, "blog", "Done.")
+        },
         Session { muted: true, ..session("claude/d00d07be-0000", State::NeedsInput, 3, "loop", "Go on?") },
     ])
 }

@@ -70,8 +70,10 @@ fn a_session_is_found_by_whatever_the_user_knows_of_it() {
 
 #[test]
 fn a_card_says_what_is_wanted_unless_details_are_off() {
-    let blocked =
-        Session { reason: Some(Reason::Permission), ..session("claude/a", State::NeedsInput, 1, "shop", "Bash: ls") };
+    let blocked = Session {
+        reason: Some(Reason::Permission),
+        ..session("claude/a", State::NeedsInput, 1, "shop", "Bash: ls")
+    };
     let alert = |details| Alert::new(Key::new("a"), &blocked, details);
     let finished = Alert::new(Key::new("b"), &session("codex/b", State::YourTurn, 1, "web", "Done."), true);
     let summary = Occasion::Return(vec![alert(true), finished.clone(), finished]);

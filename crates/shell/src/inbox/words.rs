@@ -51,7 +51,8 @@ pub fn label(session: &Session) -> String {
 /// "Alerts are paused until 18:10."
 pub fn pause(snapshot: &Snapshot, now: Timestamp) -> Option<String> {
     let what = if snapshot.paused_screen_only { "Alerts on screen" } else { "Alerts" };
-    let end = |until: Option<_>| until.map_or_else(|| "`yourturn resume`".to_owned(), |until| clock(until, now));
+    let end =
+        |until: Option<_>| until.map_or_else(|| "`yourturn resume`".to_owned(), |until| clock(until, now));
     snapshot.paused.then(|| format!("{what} are paused until {}.", end(snapshot.paused_until)))
 }
 
