@@ -1,45 +1,50 @@
 //! Takes the user to a session: its pane, its app, or a new terminal.
 //!
-//! Planning reads [`facts::Facts`] and changes nothing. Only `system` touches the machine.
+//! Planning only asks questions, so it is tested on machines that are data. [`follow`] alone acts.
 //!
 //! Invariant: no jump is better than a wrong one, and ids and paths are only ever arguments.
 
-mod facts;
-mod launch;
 mod plan;
 mod route;
-mod system;
-mod terminals;
-mod windows;
 
+use std::time::Duration;
+
+use adapters::Panes;
 use aggregator::Session;
-use anyhow::Result;
 
-pub use self::plan::Plan;
-use self::system::ThisMachine;
+pub use self::plan::{Outcome, Plan};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::terminals::PanesOf;
+pub use crate::terminals::machine::Origin;
+use crate::terminals::machine::{self, ThisMachine};
+
+/// One answer from a terminal serves all the sessions that are looked for within this time.
+const GLANCE: Duration = Duration::from_millis(400);
 
 /// The most specific path there is to `session`.
-pub fn plan(session: &Session, settings: &Settings, folders: &Folders) -> Plan {
-    route::plan(session, settings, folders, &ThisMachine)
+pub fn plan(session: &Session, settings: &Settings, folders: &Folders, origin: Origin) -> Plan {
+    route::plan(session, settings, folders, &ThisMachine::serving(origin))
 }
 
-/// Returns what happened, as a sentence or two for the user. Blocks for a few seconds at most, unless
-/// there is no desktop and the session takes over the caller's own terminal.
-pub fn follow(plan: Plan) -> Result<String> {
-    plan.carry_out(system::perform)
+/// Blocks for a few seconds at most, unless the plan [takes over](Plan::takes_over).
+pub fn follow(plan: Plan) -> Outcome {
+    plan.carry_out(&mut machine::perform)
 }
 
 /// Whether the keyboard provably goes to the session's own pane. Unsure is false.
 pub fn user_is_at(session: &Session) -> bool {
-    route::user_is_at(session, &ThisMachine)
+    route::user_is_at(session, &ThisMachine::remembering(GLANCE))
 }
 
-/// The one item, if there is exactly one.
-fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut items = items.into_iter();
-    items.next().filter(|_| items.next().is_none())
+/// The one process in whose terminal the session is shown.
+pub fn shown_by(session: &Session) -> Option<adapters::Pid> {
+    route::shown_by(session, &ThisMachine::remembering(GLANCE))
+}
+
+/// What the session's pane shows now.
+pub fn pane_text(session: &Session) -> Option<String> {
+    PanesOf(&ThisMachine::remembering(Duration::ZERO)).text(shown_by(session)?)
 }
 
 #[cfg(test)]

@@ -1,17 +1,23 @@
 //! A plan, and how it is told before and after it is carried out.
 
 use std::fmt;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::inbox::text::plain;
+use crate::terminals::machine::Step;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {
-    goal: Goal,
-    steps: Vec<Step>,
+    pub(super) goal: Goal,
+    pub(super) steps: Vec<Step>,
     /// A sentence on what is left for the user to do.
-    caveat: Option<String>,
+    pub(super) caveat: Option<String>,
+    /// The terminal that is to ask for attention if the session is not reached.
+    pub(super) bell: Option<PathBuf>,
+    /// What to do instead if the first step fails.
+    pub(super) otherwise: Option<Box<Plan>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,141 +26,114 @@ pub enum Goal {
     Go(String),
     /// In this terminal.
     Resume(String),
+    /// This pane, whose window cannot be brought forward.
+    Select(String),
     /// For this reason.
     Stay(String),
 }
 
+/// How a jump ended. Its text is plain sentences, which can name a project and so belong in no log.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Step {
-    /// Runs a program to its end.
-    Run(Call),
-    /// Starts a program that stays, such as a terminal.
-    Start(Call),
-    /// Lends our own terminal to a program until it ends.
-    TakeOver(Call),
-    OpenLink(String),
-    Copy {
-        text: String,
-        with: Call,
+#[must_use]
+pub enum Outcome {
+    /// The session is in front of the user, so its handoff has been seen.
+    Reached {
+        report: String,
+        /// What is left for the user to do.
+        caveat: Option<String>,
     },
-    Raise {
-        display: Option<String>,
-        window: u64,
-    },
-}
-
-/// A program and its arguments. No shell reads them.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Call {
-    pub program: String,
-    pub arguments: Vec<String>,
-    /// Variables to set, or with `None` to remove.
-    pub variables: Vec<(&'static str, Option<String>)>,
-    pub folder: Option<String>,
+    /// The handoff stays unseen. The text says why, and where the session is.
+    NotReached(String),
 }
 
 impl Plan {
     pub(super) fn new(goal: Goal, steps: Vec<Step>, caveat: Option<String>) -> Plan {
-        Plan { goal, steps, caveat }
+        Plan { goal, steps, caveat, bell: None, otherwise: None }
     }
 
     pub(super) fn stay(why: impl Into<String>) -> Plan {
         Plan::new(Goal::Stay(why.into()), Vec::new(), None)
     }
 
-    /// False if it only says where the session is.
+    /// Whether the session will be in front of the user if every step works.
     pub fn goes_somewhere(&self) -> bool {
-        !self.steps.is_empty()
+        matches!(self.goal, Goal::Go(_) | Goal::Resume(_))
     }
 
-    /// Fails only if nothing has changed. After the first step, the report says what did not work.
-    pub(super) fn carry_out(mut self, mut perform: impl FnMut(&Step) -> Result<()>) -> Result<String> {
-        for (index, step) in self.steps.iter().enumerate() {
-            match perform(step) {
-                Ok(()) => continue,
-                Err(error) if index == 0 => {
-                    let attempt = self.goal.told(["cannot go to", "cannot resume it in", "cannot open it:"]);
-                    return Err(error.context(attempt));
-                }
-                Err(error) => self.caveat = Some(format!("One step failed: {error:#}.")),
+    /// Whether the session takes over the caller's terminal, so that following returns only much later.
+    pub fn takes_over(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::TakeOver(_)))
+    }
+
+    pub(super) fn carry_out(mut self, perform: &mut dyn FnMut(&Step) -> Result<()>) -> Outcome {
+        let failure = self.steps.iter().enumerate().find_map(|(index, step)| Some((index, perform(step).err()?)));
+        let done = ["Went to", "Resumed it in", "Selected", "Changed nothing:"];
+        let why = match (failure, self.otherwise.take()) {
+            (Some((0, _)), Some(otherwise)) => return otherwise.carry_out(perform),
+            // The copy only helps with a search in an app that is in front by now.
+            (Some((index, error)), _) if matches!(self.steps[index], Step::Copy { .. }) => {
+                let caveat = Some(plain(&format!("Its title could not be copied: {error:#}.")));
+                return Outcome::Reached { report: self.goal.told(done) + ".", caveat };
             }
-            break;
-        }
-        let report = self.told(["Went to", "Resumed it in", "Changed nothing:"]);
-        ensure!(self.goes_somewhere(), report);
-        Ok(report)
+            (Some((_, error)), _) => {
+                let attempt = ["Cannot go to", "Cannot resume it in", "Cannot select", "Cannot open it:"];
+                plain(&format!("{}: {error:#}.", self.goal.told(attempt)))
+            }
+            (None, _) if self.goes_somewhere() => {
+                let caveat = self.caveat.as_deref().map(plain);
+                return Outcome::Reached { report: self.goal.told(done) + ".", caveat };
+            }
+            (None, _) => self.told(done),
+        };
+        let has_rung = self.bell.is_some_and(|tty| perform(&Step::Ring(tty)).is_ok());
+        Outcome::NotReached(if has_rung { why + " Its terminal's bell has rung." } else { why })
     }
 
-    fn told(&self, verbs: [&str; 3]) -> String {
+    fn told(&self, verbs: [&str; 4]) -> String {
         let caveat = self.caveat.as_ref().map(|caveat| format!(" {}", plain(caveat)));
         format!("{}.{}", self.goal.told(verbs), caveat.unwrap_or_default())
     }
 }
 
 impl Goal {
-    fn told(&self, [go, resume, stay]: [&str; 3]) -> String {
+    fn told(&self, [go, resume, select, stay]: [&str; 4]) -> String {
         plain(&match self {
             Goal::Go(place) => format!("{go} {place}"),
             Goal::Resume(terminal) => format!("{resume} {terminal}"),
+            Goal::Select(pane) => format!("{select} {pane}"),
             Goal::Stay(why) => format!("{stay} {why}"),
         })
     }
 }
 
-impl Call {
-    pub fn new(program: &str, arguments: &[&str]) -> Call {
-        Call { program: program.to_owned(), ..Call::default() }.with(arguments)
+impl Outcome {
+    pub fn is_reached(&self) -> bool {
+        matches!(self, Outcome::Reached { .. })
     }
 
-    /// `None` for no words.
-    pub fn from_words(words: &[String]) -> Option<Call> {
-        let (program, arguments) = words.split_first()?;
-        Some(Call::new(program, &[]).with(arguments))
-    }
-
-    pub fn with(mut self, arguments: &[impl AsRef<str>]) -> Call {
-        self.arguments.extend(arguments.iter().map(|argument| argument.as_ref().to_owned()));
-        self
-    }
-
-    /// Sets a variable if there is a value for it.
-    pub fn passing(mut self, name: &'static str, value: Option<&str>) -> Call {
-        self.variables.extend(value.map(|value| (name, Some(value.to_owned()))));
-        self
+    /// What the user cannot see for themselves, and so must be told.
+    pub fn notice(&self) -> Option<&str> {
+        match self {
+            Outcome::Reached { caveat, .. } => caveat.as_deref(),
+            Outcome::NotReached(why) => Some(why),
+        }
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.told(["Would go to", "Would resume it in", "Would change nothing:"]))?;
-        self.steps.iter().try_for_each(|step| write!(f, "\n  {}", plain(&step.to_string())))
+        f.write_str(&self.told(["Would go to", "Would resume it in", "Would select", "Would change nothing:"]))?;
+        let bell = self.bell.clone().filter(|_| !self.goes_somewhere()).map(Step::Ring);
+        self.steps.iter().chain(&bell).try_for_each(|step| write!(f, "\n  {}", plain(&step.to_string())))?;
+        self.otherwise.iter().try_for_each(|otherwise| write!(f, "\nIf that fails: {otherwise}"))
     }
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Step::Run(call) | Step::TakeOver(call) => write!(f, "run {call}"),
-            Step::Start(call) => write!(f, "start {call}"),
-            Step::OpenLink(link) => write!(f, "open {link}"),
-            Step::Copy { with, .. } => write!(f, "copy the title with {with}"),
-            Step::Raise { window, .. } => write!(f, "raise window {window:#x}"),
+            Outcome::Reached { report, caveat: Some(caveat) } => write!(f, "{report} {caveat}"),
+            Outcome::Reached { report: text, .. } | Outcome::NotReached(text) => f.write_str(text),
         }
-    }
-}
-
-/// As it would be typed into a shell, but for scripts, which are left out.
-impl fmt::Display for Call {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let quoted = |word: &str| match word {
-            _ if word.starts_with("on run") => "<script>".to_owned(),
-            _ => shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), String::from),
-        };
-        for (name, value) in &self.variables {
-            write!(f, "{name}={} ", value.as_deref().map(quoted).unwrap_or_default())?;
-        }
-        f.write_str(&quoted(&self.program))?;
-        self.arguments.iter().try_for_each(|argument| write!(f, " {}", quoted(argument)))?;
-        self.folder.iter().try_for_each(|folder| write!(f, " (in {folder})"))
     }
 }

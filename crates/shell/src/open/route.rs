@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use adapters::{Client, DesktopApp, Sought, Whereabouts, is_plain_word};
+use adapters::{Client, DesktopApp, Pid, Sought, Whereabouts, is_plain_word};
 use aggregator::{Host, Session};
 
-use super::facts::{Facts, Os};
-use super::launch::{self, Job};
-use super::plan::{Call, Goal, Plan, Step};
-use super::terminals::{Search, Seat};
+use super::plan::{Goal, Plan};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::terminals::launch::{self, Job};
+use crate::terminals::machine::{Call, Facts, Os, Step};
+use crate::terminals::{PanesOf, Search, Seat, only};
 
 pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &dyn Facts) -> Plan {
     if let Some(host) = &session.host {
@@ -22,24 +22,37 @@ pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &d
     let search = Search { facts, session, terminal: &settings.commands.terminal, home: Some(&folders.home) };
     let root = session.root.as_ref().map_or_else(|| folders.root(session.provider), PathBuf::from);
     match find(&search, &root) {
-        Found::At(seat) if !seat.steps.is_empty() => Plan::new(Goal::Go(seat.place), seat.steps, seat.caveat),
-        Found::At(seat) => {
-            let why = format!("the session is in {}{}", seat.place, in_folder(session));
-            Plan::new(Goal::Stay(why), Vec::new(), seat.caveat)
-        }
+        Found::At(seat) => to_seat(seat, &search),
         Found::Unsure(why) => Plan::stay(format!("{why}{}", in_folder(session))),
         Found::Closed => resume(&search, &root, folders),
     }
 }
 
 pub fn user_is_at(session: &Session, facts: &dyn Facts) -> bool {
+    let search = Search { facts, session, terminal: &[], home: None };
+    root_if_in_a_pane(session).is_some_and(|root| matches!(find(&search, root), Found::At(seat) if seat.focused))
+}
+
+pub fn shown_by(session: &Session, facts: &dyn Facts) -> Option<Pid> {
+    match locate(session, root_if_in_a_pane(session)?, facts) {
+        Whereabouts::In(pids) | Whereabouts::Likely(pids) => only(pids),
+        _ => None,
+    }
+}
+
+fn root_if_in_a_pane(session: &Session) -> Option<&Path> {
     let is_in_a_pane_here =
         session.host.is_none() && session.client == Client::Terminal && session.live == Some(true);
-    let (true, Some(root)) = (is_in_a_pane_here, &session.root) else {
-        return false;
+    session.root.as_deref().filter(|_| is_in_a_pane_here).map(Path::new)
+}
+
+fn to_seat(seat: Seat, search: &Search) -> Plan {
+    let goal = match (seat.stays_hidden, seat.steps.is_empty()) {
+        (false, _) => Goal::Go(seat.place),
+        (true, false) => Goal::Select(seat.place),
+        (true, true) => Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session))),
     };
-    let search = Search { facts, session, terminal: &[], home: None };
-    matches!(find(&search, Path::new(root)), Found::At(seat) if seat.focused)
+    Plan { bell: seat.outermost.and_then(|pid| search.facts.tty(pid)), ..Plan::new(goal, seat.steps, seat.caveat) }
 }
 
 enum Found {
@@ -48,8 +61,7 @@ enum Found {
     Unsure(String),
 }
 
-fn find(search: &Search, root: &Path) -> Found {
-    let Search { session, facts, .. } = *search;
+fn locate(session: &Session, root: &Path, facts: &dyn Facts) -> Whereabouts {
     let sought = Sought {
         id: &session.id,
         root,
@@ -59,7 +71,12 @@ fn find(search: &Search, root: &Path) -> Found {
         cwd: session.cwd.as_deref().map(Path::new),
         title: session.title.as_deref(),
     };
-    let (pids, is_proven) = match session.provider.locate(&sought, facts.processes(), search) {
+    session.provider.locate(&sought, facts.processes(), &PanesOf(facts))
+}
+
+fn find(search: &Search, root: &Path) -> Found {
+    let Search { session, facts, .. } = *search;
+    let (pids, is_proven) = match locate(session, root, facts) {
         Whereabouts::In(pids) => (pids, true),
         Whereabouts::Likely(pids) => (pids, false),
         Whereabouts::Closed => return Found::Closed,
@@ -79,7 +96,7 @@ fn find(search: &Search, root: &Path) -> Found {
     }
 }
 
-pub fn safe(id: &str) -> Option<&str> {
+fn safe(id: &str) -> Option<&str> {
     is_plain_word(id).then_some(id)
 }
 

@@ -10,11 +10,10 @@ use adapters::process::{Claim, Presence, Processes};
 use aggregator::{Session, State};
 use jiff::Timestamp;
 
-use super::facts::{Facts, Os, Process, Window};
-use super::plan::Call;
 use super::route;
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::terminals::machine::{Call, Facts, Os, Process, Step, Window};
 
 const HOME: &str = "/home/dev";
 const FOLDER: &str = "/home/dev/shop";
@@ -35,6 +34,8 @@ struct World {
     /// What the agent's own registry holds.
     registry_entry: Option<&'static str>,
     windows: Vec<Window>,
+    /// The terminal device of every process.
+    tty: Option<&'static str>,
 }
 
 impl World {
@@ -60,6 +61,7 @@ impl World {
             files: Vec::new(),
             registry_entry: None,
             windows: Vec::new(),
+            tty: None,
         }
     }
 
@@ -137,6 +139,14 @@ impl Facts for World {
 
     fn has_terminal(&self) -> bool {
         self.has_terminal
+    }
+
+    fn now(&self) -> Timestamp {
+        Timestamp::from_second(1000).unwrap()
+    }
+
+    fn tty(&self, _: Pid) -> Option<PathBuf> {
+        self.tty.map(PathBuf::from)
     }
 
     fn is_installed(&self, program: &str) -> bool {

@@ -3,7 +3,7 @@ use aggregator::Host;
 use anyhow::bail;
 
 use super::*;
-use crate::open::plan::Step;
+use crate::open::Outcome;
 
 const RESUMED: &str = "Would resume it in a new terminal.";
 const IN_FOLDER: &str = "sh -c cd $1 && shift && exec $@ sh /home/dev/shop";
@@ -151,15 +151,27 @@ fn an_odd_id_goes_nowhere() {
 #[test]
 fn the_outcome_owns_up_to_a_step_that_failed() {
     let plan = desktop("claude").plan();
-    let no_clipboard = |step: &Step| match step {
+    let mut no_clipboard = |step: &Step| match step {
         Step::Copy { .. } => bail!("cannot run xclip"),
         _ => Ok(()),
     };
-    let outcome = plan.clone().carry_out(no_clipboard).unwrap();
-    assert_eq!(outcome, "Went to Claude Desktop. One step failed: cannot run xclip.");
+    let outcome = plan.clone().carry_out(&mut no_clipboard);
+    assert!(outcome.is_reached());
+    assert_eq!(outcome.to_string(), "Went to Claude Desktop. Its title could not be copied: cannot run xclip.");
 
-    let error = plan.carry_out(|_| bail!("no app")).unwrap_err();
-    assert_eq!(format!("{error:#}"), "cannot go to Claude Desktop: no app");
-    let nowhere = remote().but(|it| it.settings.remote.clear()).plan();
-    assert!(nowhere.carry_out(|_| Ok(())).unwrap_err().to_string().starts_with("Changed nothing"));
+    let refused = Outcome::NotReached("Cannot go to Claude Desktop: no app.".to_owned());
+    assert_eq!(plan.carry_out(&mut |_| bail!("no app")), refused);
+    let nowhere = remote().but(|it| it.settings.remote.clear()).plan().carry_out(&mut |_| Ok(()));
+    assert!(!nowhere.is_reached() && nowhere.to_string().starts_with("Changed nothing"));
+}
+
+#[test]
+fn a_window_that_does_not_come_forward_rings_and_is_not_reached() {
+    let xterm = World::of("claude").running(&["5 xterm", "100 claude DISPLAY=:0"]).window(1, 5, "");
+    let outcome = xterm.but(|it| it.tty = Some("/dev/pts/1")).plan().carry_out(&mut |step| match step {
+        Step::Raise { .. } => bail!("refused"),
+        _ => Ok(()),
+    });
+    let why = "Cannot go to xterm (process 5): refused. Its terminal's bell has rung.";
+    assert_eq!(outcome, Outcome::NotReached(why.to_owned()));
 }

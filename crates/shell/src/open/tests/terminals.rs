@@ -1,7 +1,8 @@
-use adapters::Client;
+use adapters::{Client, Panes};
 use serde_json::json;
 
 use super::*;
+use crate::terminals::PanesOf;
 
 fn claude(chain: &[&str]) -> World {
     World::of("claude").running(chain)
@@ -22,22 +23,71 @@ fn tmux_uses_the_client_that_has_the_session_and_finds_the_window_from_that() {
             .answering("list-panes", format!("pane 100 $1 @2 %3 11 work:0.1 x\n{clients}").replace(' ', "\t"))
     };
     let switch = |client| format!("run tmux -S /sock switch-client -c {client} -t $1:@2.%3");
-    let both = tmux("client 11 $1 5 0 a\nclient 12 $0 9 0 b");
+    let both = tmux("client 11 $1 5 focused a\nclient 12 $0 9 focused b");
     both.check(&["Would go to tmux pane work:0.1, in xterm (process 1).", &switch("a"), "raise window 0x1"]);
     assert!(both.user_is_there());
-    let elsewhere = tmux("client 11 $0 5 0 a\nclient 12 $0 9 0 b");
+    let elsewhere = tmux("client 11 $0 5 focused a\nclient 12 $0 9 focused b");
     elsewhere.check(&[
         "Would go to tmux pane work:0.1, in xterm (process 2).",
         &switch("b"),
         "raise window 0x2",
     ]);
-    for unproven in [elsewhere, tmux("client 12 $1 5 0 b"), tmux("client 11 $1 5 1 a"), tmux("")] {
+    for unproven in [elsewhere, tmux("client 12 $1 5 focused b"), tmux("client 11 $1 5 control-mode a"), tmux("")] {
         assert!(!unproven.user_is_there());
     }
     both.but(|it| (it.has_terminal, it.variables) = (true, vec![("SSH_TTY", "/dev/pts/9")])).check(&[
         "Would go to tmux pane work:0.1, in this terminal.",
         "run tmux -S /sock attach -t $1:@2.%3",
     ]);
+}
+
+/// The agent's pane, and one client with these variables, last use and flags.
+fn tmux_with_client(variables: &str, used_and_flags: &str) -> World {
+    let listing = format!("pane 100 $1 @2 %3 11 work:0.1 Ready\nclient 11 $1 {used_and_flags} a");
+    claude(&["9 tmux", "100 claude TMUX=/sock,9,0 TMUX_PANE=%3"])
+        .running(&["1 terminal", &format!("11 tmux {variables}")])
+        .answering("list-panes", listing.replace(' ', "\t"))
+}
+
+#[test]
+fn with_no_desktop_the_user_is_at_a_client_that_was_used_lately() {
+    for (variables, used_and_flags, expected) in [
+        ("SSH_TTY=/dev/pts/1 DISPLAY=localhost:10", "971 attached,focused", true),
+        ("", "971 attached,focused", true),
+        ("", "970 attached,focused", false),
+        ("", "999 attached", false),
+        ("WAYLAND_DISPLAY=wayland-0", "999 attached,focused", false),
+    ] {
+        let world = tmux_with_client(variables, used_and_flags);
+        assert_eq!(world.user_is_there(), expected, "{variables} {used_and_flags}");
+    }
+}
+
+#[test]
+fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
+    let gnome = tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused").but(|it| it.tty = Some("/dev/pts/1"));
+    let switch = "run tmux -S /sock switch-client -c a -t $1:@2.%3";
+    gnome.check(&[
+        "Would select tmux pane work:0.1, in terminal (process 1). It has no window that can be raised.",
+        switch,
+        "ring the bell of /dev/pts/1",
+    ]);
+    assert!(!gnome.plan().carry_out(&mut |_| Ok(())).is_reached());
+    gnome.but(|it| it.variables.push(("TMUX", "/sock,9,0"))).check(&["Would go to tmux pane work:0.1.", switch]);
+}
+
+#[test]
+fn a_pane_is_read_only_if_it_is_the_agents_own() {
+    let read = |world: &World| (PanesOf(world).title(Pid(AGENT)), PanesOf(world).text(Pid(AGENT)));
+    let tmux = tmux_with_client("", "5 focused");
+    let own = tmux.clone().answering("capture-pane", "100\nProceed?\n");
+    assert_eq!(read(&own), (Some("Ready".into()), Some("Proceed?\n".into())));
+    assert_eq!(read(&tmux.answering("capture-pane", "77\nProceed?\n")).1, None);
+    let in_vim = own.running(&["9 tmux", "50 nvim", "100 claude TMUX=/sock,9,0 TMUX_PANE=%3"]);
+    assert_eq!(read(&in_vim), (None, None));
+    let window = |terminal| claude(&[terminal, "100 claude DISPLAY=:0"]).window(1, 9, "Ready");
+    assert_eq!(read(&window("9 xterm")), (Some("Ready".into()), None));
+    assert_eq!(read(&window("9 terminal-with-tabs")), (None, None));
 }
 
 #[test]
@@ -99,11 +149,11 @@ fn wezterm_activates_the_pane() {
 fn the_terminals_of_macos_go_by_tty() {
     for (program, app) in [("iTerm.app", "iTerm2"), ("Apple_Terminal", "Terminal"), ("ghostty", "Ghostty")] {
         let mac = on(Os::Mac, &[&format!("100 claude TERM_PROGRAM={program}")])
-            .answering("ps ", "ttys002\n")
+            .but(|it| it.tty = Some("/dev/ttys002"))
             .answering("osascript", "A\t/dev/ttys001\tfalse\t\t\nB\t/dev/ttys002\ttrue\t\t\n");
         mac.check(&[&format!("Would go to the {app} tab on /dev/ttys002."), "run osascript -e <script> B"]);
         assert!(mac.user_is_there());
-        assert!(!mac.answering("ps ", "ttys001\n").user_is_there());
+        assert!(!mac.but(|it| it.tty = Some("/dev/ttys001")).user_is_there());
     }
 }
 
@@ -111,7 +161,7 @@ fn the_terminals_of_macos_go_by_tty() {
 fn without_a_tty_only_a_folder_of_its_own_will_do() {
     let ghostty = |other: &str| {
         on(Os::Mac, &["9 ghostty", "100 claude"])
-            .answering("ps ", "ttys002")
+            .but(|it| it.tty = Some("/dev/ttys002"))
             .answering("osascript", format!("A\t\tfalse\t{other}\t\nB\t\ttrue\t{FOLDER}\t\n"))
     };
     let unique = ghostty("/srv");
@@ -120,6 +170,7 @@ fn without_a_tty_only_a_folder_of_its_own_will_do() {
     ghostty(FOLDER).check(&[
         "Would change nothing: the session is in Ghostty (folder /home/dev/shop). Its tab could not be told \
          from others.",
+        "ring the bell of /dev/ttys002",
     ]);
 }
 

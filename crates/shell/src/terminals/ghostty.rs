@@ -1,12 +1,14 @@
 //! Ghostty 1.3 and later on macOS: by tty where it tells that, else by a folder that one pane has.
 
-use super::Host;
 use super::apple::Scripts;
+use super::host::Host;
 
 pub(super) const HOST: Host = Host {
     is: |name| name == "ghostty",
     term_program: Some("ghostty"),
     find: |search, lineage| SCRIPTS.find(search, lineage),
+    title: |facts, lineage| SCRIPTS.title(facts, lineage),
+    ..Host::MUTE
 };
 
 const SCRIPTS: Scripts = Scripts {

@@ -4,9 +4,7 @@ use adapters::Pid;
 use serde::Deserialize;
 
 use super::Listing;
-use crate::open::facts::Window;
-use crate::open::plan::{Call, Step};
-use crate::open::terminals::{Lineage, Search};
+use crate::terminals::machine::{Call, Facts, Lineage, Step, Window};
 
 const INSTANCE: &str = "HYPRLAND_INSTANCE_SIGNATURE";
 
@@ -18,8 +16,7 @@ struct Client {
     title: String,
 }
 
-pub(super) fn windows(search: &Search, lineage: &Lineage) -> Option<Listing> {
-    let facts = search.facts;
+pub(super) fn windows(facts: &dyn Facts, lineage: &Lineage) -> Option<Listing> {
     let instance = lineage.variable(INSTANCE)?;
     let hyprctl = |arguments: &[&str]| Call::new("hyprctl", arguments).passing(INSTANCE, Some(instance));
     let clients: Vec<Client> = facts.ask_json(&hyprctl(&["-j", "clients"]))?;

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use super::{Lineage, Search, Seat};
-use crate::open::facts::Os;
-use crate::open::only;
-use crate::open::plan::{Call, Step};
+use super::machine::{Call, Facts, Lineage, Os, Step};
+use super::{Search, Seat, only};
 
 pub(super) struct Scripts {
     pub app: &'static str,
@@ -26,29 +24,38 @@ struct Pane<'a> {
 
 impl Scripts {
     pub fn find(&self, search: &Search, lineage: &Lineage) -> Option<Seat> {
-        let facts = Some(search.facts).filter(|facts| facts.os() == Os::Mac)?;
-        let process = lineage.process();
-        let tty = facts.ask(&Call::new("ps", &["-o", "tty=", "-p", &process.pid.to_string()]))?;
-        let tty = format!("/dev/{}", tty.trim());
-        let listing = facts.ask(&Call::new("osascript", &["-e", self.list, "\t"]))?;
+        let (listing, process) = (self.list(search.facts)?, lineage.process());
         let panes: Vec<_> = listing.lines().filter_map(parse).collect();
-
-        // A tab whose shell has exited keeps a tty that a later one reuses.
-        let by_tty = only(panes.iter().filter(|pane| pane.tty == tty));
+        let tty = search.facts.tty(process.pid)?;
+        let by_tty = on(&tty, &panes);
         let in_folder =
             |pane: &&Pane| pane.tty.is_empty() && process.cwd.as_deref() == Some(Path::new(pane.folder));
         let Some(pane) = by_tty.or_else(|| only(panes.iter().filter(in_folder))) else {
-            let caveat = Some("Its tab could not be told from others.".to_owned());
-            return Some(Seat { place: self.app.to_owned(), caveat, ..Seat::default() });
+            let seat = Seat { place: self.app.to_owned(), ..Seat::default() };
+            return Some(seat.out_of_reach("Its tab could not be told from others."));
         };
         Some(Seat {
-            place: format!("the {} tab on {tty}", self.app),
+            place: format!("the {} tab on {}", self.app, tty.display()),
             steps: vec![Step::Run(Call::new("osascript", &["-e", self.select, pane.id]))],
-            caveat: None,
-            title: Some(pane.title.to_owned()),
             focused: pane.focused && by_tty.is_some(),
+            ..Seat::default()
         })
     }
+
+    pub fn title(&self, facts: &dyn Facts, lineage: &Lineage) -> Option<String> {
+        let listing = self.list(facts)?;
+        let panes: Vec<_> = listing.lines().filter_map(parse).collect();
+        Some(on(&facts.tty(lineage.process().pid)?, &panes)?.title.to_owned())
+    }
+
+    fn list(&self, facts: &dyn Facts) -> Option<String> {
+        (facts.os() == Os::Mac).then(|| facts.ask(&Call::new("osascript", &["-e", self.list, "\t"])))?
+    }
+}
+
+/// A tab whose shell has exited keeps a tty that a later one reuses.
+fn on<'a>(tty: &Path, panes: &'a [Pane]) -> Option<&'a Pane<'a>> {
+    only(panes.iter().filter(|pane| Path::new(pane.tty) == tty))
 }
 
 fn parse(line: &str) -> Option<Pane<'_>> {

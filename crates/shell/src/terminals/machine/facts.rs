@@ -1,13 +1,14 @@
 //! What planning may know about the machine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adapters::Pid;
 pub use adapters::process::Process;
 use adapters::process::Processes;
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
-use super::plan::Call;
+use super::step::Call;
 
 /// Questions that change nothing. Each is asked only when a plan depends on it.
 pub trait Facts {
@@ -16,6 +17,9 @@ pub trait Facts {
     fn variable(&self, name: &str) -> Option<String>;
     /// Whether we were started from a terminal, which a session could take over.
     fn has_terminal(&self) -> bool;
+    fn now(&self) -> Timestamp;
+    /// The device of the terminal that a process runs in.
+    fn tty(&self, pid: Pid) -> Option<PathBuf>;
     fn is_installed(&self, program: &str) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
     fn read(&self, file: &Path) -> Option<String>;
@@ -26,6 +30,18 @@ pub trait Facts {
     fn ask_socket(&self, address: &str, question: &str, end: &'static str) -> Option<String>;
     /// The windows that the system itself lists: those of an X11 display, or of Windows.
     fn native_windows(&self, display: Option<&str>) -> Vec<Window>;
+}
+
+/// Who wants to know.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// A command that the user ran, in whose terminal and environment we are.
+    #[default]
+    Command,
+    /// A click on the desktop. On Wayland its token lets one other program come forward.
+    Click { activation_token: Option<String> },
+    /// The monitor itself, with nobody waiting at the screen.
+    Monitor,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -42,9 +58,12 @@ pub const VARIABLES: &[&str] = &[
     "DISPLAY",
     "HYPRLAND_INSTANCE_SIGNATURE",
     "KITTY_LISTEN_ON",
+    "SSH_CONNECTION",
+    "SSH_TTY",
     "SWAYSOCK",
     "TERM_PROGRAM",
     "TMUX",
+    "TMUX_PANE",
     "WAYLAND_DISPLAY",
     "WEZTERM_PANE",
     "WEZTERM_UNIX_SOCKET",
@@ -80,7 +99,14 @@ impl dyn Facts + '_ {
 
     /// Whether a window that we open or raise would be in front of whoever called us.
     pub fn has_desktop(&self) -> bool {
-        let is_set = |name| self.variable(name).is_some();
-        !is_set("SSH_TTY") && (self.os() != Os::Linux || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
+        self.os().has_desktop(|name| self.variable(name).is_some())
+    }
+}
+
+impl Os {
+    /// Whether a process with these variables is shown on this machine's own desktop.
+    pub fn has_desktop(self, is_set: impl Fn(&str) -> bool) -> bool {
+        let is_remote = is_set("SSH_TTY") || is_set("SSH_CONNECTION");
+        !is_remote && (self != Os::Linux || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
     }
 }

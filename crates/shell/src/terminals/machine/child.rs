@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::step::Call;
 use super::{MAX_OUTPUT, within};
-use crate::open::plan::Call;
 
 pub fn output(call: &Call, limit: Duration) -> Result<String> {
     let deadline = Instant::now() + limit;

@@ -1,12 +1,14 @@
 //! iTerm2: the session that has the process's tty.
 
-use super::Host;
 use super::apple::Scripts;
+use super::host::Host;
 
 pub(super) const HOST: Host = Host {
     is: |name| name == "iterm2" || name.starts_with("itermserver"),
     term_program: Some("iTerm.app"),
     find: |search, lineage| SCRIPTS.find(search, lineage),
+    title: |facts, lineage| SCRIPTS.title(facts, lineage),
+    ..Host::MUTE
 };
 
 const SCRIPTS: Scripts = Scripts {

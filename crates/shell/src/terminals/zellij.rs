@@ -1,11 +1,10 @@
 //! zellij: the pane is in `ZELLIJ_PANE_ID`. It does not say which processes its clients are.
 
-use super::{Host, Lineage, Search, Seat};
-use crate::open::facts::Process;
-use crate::open::only;
-use crate::open::plan::{Call, Step};
+use super::host::Host;
+use super::machine::{Call, Lineage, Process, Step};
+use super::{Search, Seat, only};
 
-pub(super) const HOST: Host = Host { is: |name| name == "zellij", term_program: None, find };
+pub(super) const HOST: Host = Host { is: |name| name == "zellij", find, ..Host::MUTE };
 
 /// The first version with `focus-pane-id`.
 const CAN_FOCUS: [u32; 3] = [0, 44, 1];
@@ -45,11 +44,11 @@ fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
     let is_ours = |client: &&Process| clients.len() == 1 || client.has_argument(&[name]);
     let outer = match only(clients.iter().filter(is_ours)) {
         Some(client) => search.seat_of(client.clone()),
-        None => {
-            Seat { caveat: Some("Its window could not be told from others.".to_owned()), ..Seat::default() }
-        }
+        None => Seat::default().out_of_reach("Its window could not be told from others."),
     };
-    Some(seat.within(outer))
+    // Whoever asks from within the session is looking at it.
+    let called_from_inside = facts.variable("ZELLIJ_SESSION_NAME").is_some_and(|ours| ours == name);
+    Some(seat.within(if called_from_inside && outer.stays_hidden { Seat::default() } else { outer }))
 }
 
 fn version(text: &str) -> Vec<u32> {

@@ -1,8 +1,8 @@
 //! Runs a command in a terminal of its own.
 
-use super::facts::{Facts, Os};
-use super::plan::{Call, Step};
-use super::terminals::Search;
+use super::Search;
+use super::machine::{Call, Facts, Os, Step};
+use super::tmux::Server;
 
 pub struct Job {
     /// Completes "in …".
@@ -42,6 +42,10 @@ end run"#;
 
 pub fn in_terminal(command: Call, search: &Search) -> Option<Job> {
     let facts = search.facts;
+    if let Some(tmux) = Server::around_us(facts).filter(|_| !facts.has_desktop()) {
+        let words = [vec!["new-window".to_owned(), "--".to_owned()], self_contained(command, facts)].concat();
+        return Some(Job { terminal: "a new tmux window".to_owned(), step: Step::Run(tmux.call(&[words])) });
+    }
     if !facts.has_desktop() && facts.has_terminal() {
         return Some(Job { terminal: "this terminal".to_owned(), step: Step::TakeOver(command) });
     }
@@ -64,6 +68,7 @@ pub fn in_terminal(command: Call, search: &Search) -> Option<Job> {
             Call::new(words[0], &words[1..]).with(&self_contained(command, facts))
         }
     };
+    let call = call.passing("XDG_ACTIVATION_TOKEN", facts.variable("XDG_ACTIVATION_TOKEN").as_deref());
     Some(Job { terminal: name.unwrap_or_else(|| "a new terminal".to_owned()), step: Step::Start(call) })
 }
 

@@ -4,9 +4,7 @@ use adapters::Pid;
 use serde::Deserialize;
 
 use super::Listing;
-use crate::open::facts::Window;
-use crate::open::plan::{Call, Step};
-use crate::open::terminals::{Lineage, Search};
+use crate::terminals::machine::{Call, Facts, Lineage, Step, Window};
 
 #[derive(Deserialize)]
 struct Node {
@@ -21,9 +19,9 @@ struct Node {
     floating_nodes: Vec<Node>,
 }
 
-pub(super) fn windows(search: &Search, lineage: &Lineage) -> Option<Listing> {
+pub(super) fn windows(facts: &dyn Facts, lineage: &Lineage) -> Option<Listing> {
     let swaymsg = Call::new("swaymsg", &["-s", lineage.variable("SWAYSOCK")?]);
-    let mut nodes: Vec<Node> = vec![search.facts.ask_json(&swaymsg.clone().with(&["-r", "-t", "get_tree"]))?];
+    let mut nodes: Vec<Node> = vec![facts.ask_json(&swaymsg.clone().with(&["-r", "-t", "get_tree"]))?];
     let mut listing = Listing::new();
     while let Some(Node { id, pid, name, window, focused, nodes: tiled, floating_nodes }) = nodes.pop() {
         nodes.extend(tiled.into_iter().chain(floating_nodes));

@@ -1,12 +1,14 @@
 //! Terminal.app: the tab that has the process's tty, which also serves as its id.
 
-use super::Host;
 use super::apple::Scripts;
+use super::host::Host;
 
 pub(super) const HOST: Host = Host {
     is: |name| name == "terminal",
     term_program: Some("Apple_Terminal"),
     find: |search, lineage| SCRIPTS.find(search, lineage),
+    title: |facts, lineage| SCRIPTS.title(facts, lineage),
+    ..Host::MUTE
 };
 
 const SCRIPTS: Scripts = Scripts {

@@ -1,32 +1,49 @@
 //! The real machine: answers the questions of planning, and performs its steps.
 
-mod child;
-#[cfg_attr(windows, path = "win32.rs")]
-#[cfg_attr(not(windows), path = "x11.rs")]
-mod native;
-mod socket;
-
 use std::io::{self, IsTerminal};
-use std::path::Path;
-use std::sync::mpsc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs};
 
+use adapters::Pid;
 use adapters::process::{Processes, System};
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 
-use super::facts::{Facts, Os, Window};
-use super::plan::{Call, Step};
+use super::answers::Answers;
+use super::facts::{Facts, Origin, Os, Window};
+use super::step::{Call, Step};
+use super::{child, native, socket, tty, within};
 
 /// An alert can be waiting for the answer.
 const QUESTION_LIMIT: Duration = Duration::from_secs(2);
 const STEP_LIMIT: Duration = Duration::from_secs(5);
 /// A program that has not failed by now counts as started.
 const START_LIMIT: Duration = Duration::from_millis(500);
-/// More than any list of panes or windows.
-const MAX_OUTPUT: u64 = 4 << 20;
 
-pub struct ThisMachine;
+// Shared by all threads, so that one listing serves every pane of a terminal.
+static PRINTED: Answers<Call, String> = Answers::new();
+static SAID: Answers<(String, String), String> = Answers::new();
+static WINDOWS: Answers<Option<String>, Vec<Window>> = Answers::new();
+
+#[derive(Debug, Default)]
+pub struct ThisMachine {
+    origin: Origin,
+    /// An earlier answer to the same question serves while it is younger than this.
+    max_age: Duration,
+}
+
+impl ThisMachine {
+    /// Asks every question afresh.
+    pub fn serving(origin: Origin) -> ThisMachine {
+        ThisMachine { origin, max_age: Duration::ZERO }
+    }
+
+    /// For the monitor's own looks, which are many and alike.
+    pub fn remembering(max_age: Duration) -> ThisMachine {
+        ThisMachine { origin: Origin::Monitor, max_age }
+    }
+}
 
 impl Facts for ThisMachine {
     fn os(&self) -> Os {
@@ -38,11 +55,24 @@ impl Facts for ThisMachine {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        env::var(name).ok().filter(|value| !value.is_empty())
+        match (&self.origin, name) {
+            (Origin::Click { activation_token }, "XDG_ACTIVATION_TOKEN") => activation_token.clone(),
+            // Where the monitor was once started says nothing of where the user is now.
+            (Origin::Click { .. } | Origin::Monitor, "TMUX" | "ZELLIJ_SESSION_NAME") => None,
+            _ => env::var(name).ok().filter(|value| !value.is_empty()),
+        }
+    }
+
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn tty(&self, pid: Pid) -> Option<PathBuf> {
+        tty::of(pid)
     }
 
     fn has_terminal(&self) -> bool {
-        io::stdin().is_terminal() && io::stdout().is_terminal()
+        self.origin == Origin::Command && io::stdin().is_terminal() && io::stdout().is_terminal()
     }
 
     fn is_installed(&self, program: &str) -> bool {
@@ -62,17 +92,22 @@ impl Facts for ThisMachine {
     }
 
     fn ask(&self, question: &Call) -> Option<String> {
-        child::output(question, QUESTION_LIMIT).ok()
+        PRINTED.get(question, self.max_age, || child::output(question, QUESTION_LIMIT).ok())
     }
 
     fn ask_socket(&self, address: &str, question: &str, end: &'static str) -> Option<String> {
         let (address, question) = (address.to_owned(), question.to_owned());
-        within(QUESTION_LIMIT, move || socket::exchange(&address, &question, end)).ok()
+        SAID.get(&(address.clone(), question.clone()), self.max_age, || {
+            within(QUESTION_LIMIT, move || socket::exchange(&address, &question, end)).ok()
+        })
     }
 
     fn native_windows(&self, display: Option<&str>) -> Vec<Window> {
         let display = display.map(str::to_owned);
-        within(QUESTION_LIMIT, move || native::windows(display.as_deref())).unwrap_or_default()
+        let windows = WINDOWS.get(&display.clone(), self.max_age, || {
+            within(QUESTION_LIMIT, move || native::windows(display.as_deref())).ok()
+        });
+        windows.unwrap_or_default()
     }
 }
 
@@ -89,19 +124,10 @@ pub fn perform(step: &Step) -> Result<()> {
             child::run(with, &utf16, STEP_LIMIT)
         }
         Step::Copy { text, with } => child::run(with, text.as_bytes(), STEP_LIMIT),
+        Step::Ring(device) => tty::write(device, "\x07"),
         Step::Raise { display, window } => {
             let (display, window) = (display.clone(), *window);
             within(STEP_LIMIT, move || native::raise(display.as_deref(), window))
         }
     }
-}
-
-/// Gives up on blocking work that has no time limit of its own.
-fn within<T: Send + 'static>(
-    limit: Duration,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let (done, result) = mpsc::sync_channel(1);
-    thread::Builder::new().spawn(move || done.send(work()))?;
-    result.recv_timeout(limit).ok().context("no answer in time")?
 }

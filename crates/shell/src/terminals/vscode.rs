@@ -4,15 +4,15 @@
 
 use std::path::{Path, PathBuf};
 
-use adapters::Client;
+use adapters::{Client, is_plain_word};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{Host, Lineage, Search, Seat};
-use crate::open::plan::Step;
-use crate::open::{only, route, windows};
+use super::host::Host;
+use super::machine::{Lineage, Step};
+use super::{Search, Seat, only, window};
 
-pub(super) const HOST: Host = Host { is: |name| editor(name).is_some(), term_program: None, find };
+pub(super) const HOST: Host = Host { is: |name| editor(name).is_some(), find, ..Host::MUTE };
 
 struct Editor {
     /// Also the name of its data folder.
@@ -39,25 +39,25 @@ fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
     let session = search.session;
     let editor = editor(&lineage.terminal()?.name)?;
     let cwd = Path::new(session.cwd.as_ref()?);
-    let mut seat = match windows::mac_app(search, lineage) {
+    let mut seat = match window::mac_app(search, lineage) {
         Some(open) => {
             let folder = only(open_folders(search, editor)?.into_iter().filter(|it| cwd.starts_with(it)))?;
             Seat { steps: vec![Step::Run(open.with(&[folder.to_str()?]))], ..Seat::default() }
         }
         // A title reads "file - folder - Visual Studio Code".
-        None => windows::raise(search, lineage, |window| {
-            window.title.rsplit(" - ").skip(1).take(2).any(|part| cwd.iter().any(|folder| folder == part))
+        None => window::raise(search, lineage, |it| {
+            it.title.rsplit(" - ").skip(1).take(2).any(|part| cwd.iter().any(|folder| folder == part))
         }),
     };
     seat.place = format!("a window of {}", editor.name);
     seat.focused = false;
     // In any other window, the link would start the session a second time.
     if !seat.steps.is_empty() {
-        match (session.client, session.provider.editor_link(), route::safe(session.id.as_str())) {
-            (Client::Editor, Some(link), Some(id)) => {
+        match (session.client, session.provider.editor_link(), session.id.as_str()) {
+            (Client::Editor, Some(link), id) if is_plain_word(id) => {
                 seat.steps.push(Step::OpenLink(format!("{}://{link}{id}", editor.scheme)));
             }
-            _ => seat.caveat = Some(windows::PICK_THE_TAB.to_owned()),
+            _ => seat.caveat = Some(window::PICK_THE_TAB.to_owned()),
         }
     }
     Some(seat)

@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use crate::open::facts::Window;
+use super::facts::Window;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST, _NET_CURRENT_DESKTOP, _NET_WM_DESKTOP, _NET_WM_NAME, _NET_WM_PID, }

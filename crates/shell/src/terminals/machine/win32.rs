@@ -10,7 +10,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
     SW_RESTORE, SetForegroundWindow, ShowWindow,
 };
 
-use crate::open::facts::Window;
+use super::facts::Window;
 
 /// The order can change while it is walked, so the walk needs an end of its own.
 const MAX_WINDOWS: usize = 10_000;
