@@ -10,3 +10,4 @@ pub mod pipeline;
 pub mod storage;
 pub mod surfaces;
 pub mod system;
+pub mod terminals;

@@ -5,13 +5,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use adapters::process::{Processes, System};
-use adapters::{NoPanes, Panes, Pid};
+use adapters::{Panes, Pid};
 use aggregator::Session;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use watcher::{Area, Inbox, SystemEvents, WatchError, Watches};
 
 use super::part::Part;
+use crate::terminals::LivePanes;
 
 pub type Eventually<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
@@ -36,6 +37,7 @@ pub trait Rim: Send + Sync {
 #[derive(Default)]
 pub struct ThisMachine {
     events: SystemEvents,
+    panes: Arc<LivePanes>,
 }
 
 /// Each look for the user takes a thread, so a flood of handoffs must queue.
@@ -55,7 +57,7 @@ impl Rim for ThisMachine {
     }
 
     fn panes(&self) -> Arc<dyn Panes + Send + Sync> {
-        Arc::new(NoPanes)
+        self.panes.clone()
     }
 
     #[cfg(target_os = "linux")]

@@ -64,12 +64,11 @@ async fn open_thread(thread: &Thread, key: Option<Key>, monitor: &Monitor) -> Re
     let by_key = snapshot.sessions.iter().find(|session| key.is_some() && session.key == key);
     let session = by_key.or(snapshot.find(thread)).context("That session is no longer listed.")?.clone();
     let folders = monitor.folders().clone();
-    let plan = spawn_blocking(move || crate::open::plan(&session, &settings, &folders)).await?;
-    let keys = Vec::from_iter(key.filter(|_| plan.goes_somewhere()));
-    let opening = spawn_blocking(|| crate::open::follow(plan));
-    let acknowledged = monitor.acknowledge(keys).await;
-    opening.await??;
-    acknowledged
+    let origin = crate::open::Origin::Click { activation_token: None };
+    let jump = move || crate::open::follow(crate::open::plan(&session, &settings, &folders, origin));
+    let outcome = spawn_blocking(jump).await?;
+    anyhow::ensure!(outcome.is_reached(), outcome);
+    monitor.acknowledge(Vec::from_iter(key)).await
 }
 
 fn open_file(path: impl AsRef<OsStr>) -> Result<()> {
