@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aggregator::Key;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::output::say;
 use super::select;
@@ -18,15 +18,19 @@ pub(super) async fn open(mut client: Client, name: Option<&str>, dry_run: bool) 
         Some(name) => select::session(&snapshot, name)?,
         None => snapshot.most_urgent().context("no session needs you")?.clone(),
     };
-    let plan = open::plan(&session, &Settings::load(&client.folders), &client.folders);
+    let plan = open::plan(&session, &Settings::load(&client.folders), &client.folders, open::Origin::Command);
     if dry_run {
         return Ok(say(plan)?);
     }
-    // First, since the session may take over this terminal. A failure here must not stop the jump.
-    let key = session.key.clone().filter(|_| plan.goes_somewhere());
-    let acknowledged = client.ask::<()>(Request::Acknowledge(Vec::from_iter(key))).await;
-    say(open::follow(plan)?)?;
-    acknowledged
+    let seen = || Request::Acknowledge(Vec::from_iter(session.key.clone()));
+    if plan.takes_over() {
+        // Now, since following returns only when the user leaves. A failure must not stop the jump.
+        client.ask::<()>(seen()).await.ok();
+    }
+    let outcome = open::follow(plan);
+    ensure!(outcome.is_reached(), outcome);
+    say(outcome)?;
+    client.ask(seen()).await
 }
 
 /// Without a name, every session.
