@@ -66,7 +66,8 @@ impl Plan {
     }
 
     pub(super) fn carry_out(mut self, perform: &mut dyn FnMut(&Step) -> Result<()>) -> Outcome {
-        let failure = self.steps.iter().enumerate().find_map(|(index, step)| Some((index, perform(step).err()?)));
+        let failure =
+            self.steps.iter().enumerate().find_map(|(index, step)| Some((index, perform(step).err()?)));
         let done = ["Went to", "Resumed it in", "Selected", "Changed nothing:"];
         let why = match (failure, self.otherwise.take()) {
             (Some((0, _)), Some(otherwise)) => return otherwise.carry_out(perform),
@@ -122,7 +123,12 @@ impl Outcome {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.told(["Would go to", "Would resume it in", "Would select", "Would change nothing:"]))?;
+        f.write_str(&self.told([
+            "Would go to",
+            "Would resume it in",
+            "Would select",
+            "Would change nothing:",
+        ]))?;
         let bell = self.bell.clone().filter(|_| !self.goes_somewhere()).map(Step::Ring);
         self.steps.iter().chain(&bell).try_for_each(|step| write!(f, "\n  {}", plain(&step.to_string())))?;
         self.otherwise.iter().try_for_each(|otherwise| write!(f, "\nIf that fails: {otherwise}"))

@@ -30,7 +30,8 @@ pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &d
 
 pub fn user_is_at(session: &Session, facts: &dyn Facts) -> bool {
     let search = Search { facts, session, terminal: &[], home: None };
-    root_if_in_a_pane(session).is_some_and(|root| matches!(find(&search, root), Found::At(seat) if seat.focused))
+    root_if_in_a_pane(session)
+        .is_some_and(|root| matches!(find(&search, root), Found::At(seat) if seat.focused))
 }
 
 pub fn shown_by(session: &Session, facts: &dyn Facts) -> Option<Pid> {
@@ -52,7 +53,10 @@ fn to_seat(seat: Seat, search: &Search) -> Plan {
         (true, false) => Goal::Select(seat.place),
         (true, true) => Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session))),
     };
-    Plan { bell: seat.outermost.and_then(|pid| search.facts.tty(pid)), ..Plan::new(goal, seat.steps, seat.caveat) }
+    Plan {
+        bell: seat.outermost.and_then(|pid| search.facts.tty(pid)),
+        ..Plan::new(goal, seat.steps, seat.caveat)
+    }
 }
 
 enum Found {

@@ -80,7 +80,8 @@ impl Server {
             Some(start) => format!("{start}\\;"),
             None => word.as_ref().to_owned(),
         };
-        let commands: Vec<Vec<_>> = commands.iter().map(|it| it.as_ref().iter().map(literal).collect()).collect();
+        let commands: Vec<Vec<_>> =
+            commands.iter().map(|it| it.as_ref().iter().map(literal).collect()).collect();
         Call::new(&self.program, &["-S", &self.socket]).with(&commands.join(&";".to_owned()))
     }
 
@@ -156,7 +157,8 @@ fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
     let panes: Vec<_> = listing.panes().filter(|pane| lineage.includes(pane.pid.0)).collect();
     let first = panes.first()?;
     let pane_of = |client: &Client| panes.iter().find(|pane| pane.session == client.session);
-    let seat = |pane: &Pane, steps| Seat { place: format!("tmux pane {}", pane.label), steps, ..Seat::default() };
+    let seat =
+        |pane: &Pane, steps| Seat { place: format!("tmux pane {}", pane.label), steps, ..Seat::default() };
 
     // Unless a window is to be raised, only the client that was typed into last is in front of the user.
     let called_from_inside = facts.variable("TMUX").is_some_and(|it| socket(&it) == Some(&server.socket));

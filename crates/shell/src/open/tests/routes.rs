@@ -157,7 +157,10 @@ fn the_outcome_owns_up_to_a_step_that_failed() {
     };
     let outcome = plan.clone().carry_out(&mut no_clipboard);
     assert!(outcome.is_reached());
-    assert_eq!(outcome.to_string(), "Went to Claude Desktop. Its title could not be copied: cannot run xclip.");
+    assert_eq!(
+        outcome.to_string(),
+        "Went to Claude Desktop. Its title could not be copied: cannot run xclip."
+    );
 
     let refused = Outcome::NotReached("Cannot go to Claude Desktop: no app.".to_owned());
     assert_eq!(plan.carry_out(&mut |_| bail!("no app")), refused);

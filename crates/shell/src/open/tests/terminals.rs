@@ -32,7 +32,9 @@ fn tmux_uses_the_client_that_has_the_session_and_finds_the_window_from_that() {
         &switch("b"),
         "raise window 0x2",
     ]);
-    for unproven in [elsewhere, tmux("client 12 $1 5 focused b"), tmux("client 11 $1 5 control-mode a"), tmux("")] {
+    for unproven in
+        [elsewhere, tmux("client 12 $1 5 focused b"), tmux("client 11 $1 5 control-mode a"), tmux("")]
+    {
         assert!(!unproven.user_is_there());
     }
     both.but(|it| (it.has_terminal, it.variables) = (true, vec![("SSH_TTY", "/dev/pts/9")])).check(&[
@@ -65,7 +67,8 @@ fn with_no_desktop_the_user_is_at_a_client_that_was_used_lately() {
 
 #[test]
 fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
-    let gnome = tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused").but(|it| it.tty = Some("/dev/pts/1"));
+    let gnome =
+        tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused").but(|it| it.tty = Some("/dev/pts/1"));
     let switch = "run tmux -S /sock switch-client -c a -t $1:@2.%3";
     gnome.check(&[
         "Would select tmux pane work:0.1, in terminal (process 1). It has no window that can be raised.",
@@ -73,7 +76,9 @@ fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
         "ring the bell of /dev/pts/1",
     ]);
     assert!(!gnome.plan().carry_out(&mut |_| Ok(())).is_reached());
-    gnome.but(|it| it.variables.push(("TMUX", "/sock,9,0"))).check(&["Would go to tmux pane work:0.1.", switch]);
+    gnome
+        .but(|it| it.variables.push(("TMUX", "/sock,9,0")))
+        .check(&["Would go to tmux pane work:0.1.", switch]);
 }
 
 #[test]
