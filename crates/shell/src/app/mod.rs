@@ -1,5 +1,6 @@
 //! Starting the monitor, and reaching one that runs.
 
 pub(crate) mod control;
+pub(crate) mod lifecycle;
 pub(crate) mod resident;
 pub(crate) mod runtime;

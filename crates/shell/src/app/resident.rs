@@ -8,73 +8,75 @@ use crate::app::control::{Instance, Server};
 use crate::app::runtime::block_on;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
-use crate::storage::logs;
 use crate::storage::settings::Settings;
+use crate::storage::{files, logs, roots, state};
 use crate::surfaces::commands;
-use crate::surfaces::screen::Screen;
+use crate::surfaces::screen::{Backstage, Screen};
+use crate::system::search_path;
+use crate::system::stop::Stop;
 
 pub fn run(folders: Folders, instance: Instance) -> Result<()> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    keep_one_heap();
-    let settings = Settings::load(&folders);
+    prepare_process(&folders);
     let _logging =
         logs::start(folders.logs(), || crate::pipeline::current_part().map(|part| part.to_string()));
     tracing::info!("yourturn {} starts", env!("CARGO_PKG_VERSION"));
-    #[cfg(windows)]
-    crate::system::console::close_own();
-    let start = async move {
-        let monitor =
-            Monitor::start(Mode::Resident, folders, settings, Arc::<ThisMachine>::default()).await?;
-        let (screen, backstage) = Screen::new();
-        Server { monitor: monitor.clone(), screen }.listen(&instance)?;
-        tokio::spawn(commands::run(monitor.clone()));
-        anyhow::Ok((monitor, backstage, instance))
-    };
+    prepare_files(&folders);
+
     #[cfg(feature = "desktop")]
     return crate::surfaces::desktop::host(|host| {
-        block_on(async {
-            let stop = asked_to_stop()?;
-            let (monitor, backstage, _instance) = start.await?;
-            crate::surfaces::desktop::present(host, monitor, backstage, stop).await;
-            Ok(())
-        })
+        block_on(serve(folders, instance, async |monitor, backstage, stop| {
+            crate::surfaces::desktop::present(host, monitor, backstage, stop.asked()).await;
+        }))
     });
     #[cfg(not(feature = "desktop"))]
-    block_on(async {
-        let (stop, (_monitor, backstage, _instance)) = (asked_to_stop()?, start.await?);
+    block_on(serve(folders, instance, async |_, backstage, stop| {
         drop(backstage);
-        anstream::eprintln!("yourturn: built without a desktop, so running with no tray and no pop-ups.");
-        stop.await;
-        Ok(())
-    })
+        stop.asked().await;
+    }))
 }
 
-/// glibc would keep a heap for each thread, and the half megabyte that it takes to send the tray an icon.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn keep_one_heap() {
+/// Runs the pipeline, the surfaces and the control socket. Whichever way the user quits, each winds down.
+async fn serve(folders: Folders, mut instance: Instance, desktop: impl AsyncFnOnce(Monitor, Backstage, Stop)) -> Result<()> {
+    let (stop, settings) = (Stop::on_signals()?, Settings::load(&folders));
+    let start = Monitor::start(Mode::Resident, folders, settings, Arc::<ThisMachine>::default());
+    let monitor = tokio::select! {
+        started = start => started?,
+        () = stop.asked() => return Ok(()),
+    };
+    let (screen, backstage) = Screen::new();
+    let server = Server { monitor: monitor.clone(), screen, stop: stop.clone() };
+    let commands = tokio::spawn(commands::run(monitor.clone(), stop.asked()));
+    let (listened, (), _) = tokio::join!(
+        stop.after(server.listen(&mut instance)),
+        stop.after(desktop(monitor.clone(), backstage, stop.clone())),
+        commands,
+    );
+    monitor.stop().await;
+    tracing::info!("yourturn quits");
+    listened
+}
+
+/// Call this before any other thread has started.
+fn prepare_process(folders: &Folders) {
+    // glibc would keep a heap for each thread, and the half megabyte that it takes to send the tray an icon.
     // SAFETY: The calls take plain numbers, and no other thread has started.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }
+    if cfg!(target_os = "macos") {
+        let completed = search_path::with_usual_folders(&std::env::var_os("PATH").unwrap_or_default(), &folders.home);
+        // SAFETY: No other thread has started.
+        unsafe { std::env::set_var("PATH", completed) };
+    }
+    #[cfg(windows)]
+    crate::system::console::close_own();
 }
 
-#[cfg(unix)]
-fn asked_to_stop() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn asked_to_stop() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
+/// None of this is needed for alerts, so a failure is only logged.
+fn prepare_files(folders: &Folders) {
+    files::remove_abandoned_drafts(&folders.state());
+    let outcomes = [state::carry_over(&folders.state_file()), roots::remember(&folders.roots_file(), &folders.moved_roots)];
+    outcomes.into_iter().filter_map(Result::err).for_each(|error| tracing::warn!("{error:#}"));
 }

@@ -87,6 +87,10 @@ pub(super) enum Command {
         #[arg(long)]
         edit: bool,
     },
+    /// Start the monitor in the background, so that it outlives this terminal
+    Start,
+    /// End the monitor
+    Quit,
     /// Start at login, or not
     Autostart {
         /// Without it, print which it is

@@ -4,6 +4,7 @@ mod arguments;
 mod doctor;
 mod feed;
 pub mod format;
+mod lifecycle;
 mod logs;
 mod output;
 mod respond;
@@ -21,7 +22,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command};
-use crate::app::control::{Client, Instance};
+use crate::app::control::Client;
 use crate::app::resident;
 use crate::app::runtime::block_on;
 use crate::pipeline::Mode;
@@ -51,7 +52,7 @@ fn run(command: Option<Command>) -> Result<()> {
     let once = || Client::new(folders.clone(), Mode::Once);
     let following = || Client::new(folders.clone(), Mode::Following);
     let Some(command) = command else {
-        return match Instance::claim(&folders)? {
+        return match crate::app::lifecycle::claim(&folders)? {
             Some(instance) => resident::run(folders, instance),
             None => block_on(status::second_start(once())),
         };
@@ -70,6 +71,8 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Doctor { report } => block_on(doctor::run(once(), report)),
         Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
         Command::Config { edit } => setup::config(&folders, edit),
+        Command::Start => block_on(lifecycle::start(&folders)),
+        Command::Quit => block_on(lifecycle::quit(&folders)),
         Command::Autostart { switch } => setup::autostart(switch),
         Command::Completions { shell } => setup::completions(shell),
         #[cfg(feature = "desktop")]

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use adapters::Provider;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -9,9 +7,6 @@ use super::output::{self, emit, say};
 use crate::app::control::{Client, Request};
 use crate::storage::settings::Settings;
 use crate::system::login::Login;
-
-/// How long a monitor that has just been started may take to open its socket.
-const START_UP: Duration = Duration::from_secs(5);
 
 pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<()> {
     if style.json {
@@ -37,15 +32,6 @@ pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<(
 /// Starting the program while it runs brings it to this desktop, or else opens the session list. It is also
 /// printed here.
 pub(super) async fn second_start(mut client: Client) -> Result<()> {
-    let listening = async {
-        while !client.finds_monitor().await {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    };
-    anyhow::ensure!(
-        tokio::time::timeout(START_UP, listening).await.is_ok(),
-        "a monitor runs, but does not answer"
-    );
     #[cfg(all(windows, feature = "desktop"))]
     crate::surfaces::desktop::lend_foreground();
     client.ask::<()>(Request::SecondStart(Login::here())).await?;

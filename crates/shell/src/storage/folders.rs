@@ -46,10 +46,7 @@ impl Folders {
             moved_roots: Provider::ALL.iter().filter_map(moved).collect(),
             config: config.join("yourturn"),
             state: local.join("yourturn"),
-            runtime: base
-                .runtime_dir()
-                .filter(|folder| folder.is_dir())
-                .map(|folder| folder.join("yourturn")),
+            runtime: base.runtime_dir(),
         };
         Ok(Folders { stored_roots: roots::stored(&folders.roots_file()), ..folders })
     }
@@ -102,8 +99,9 @@ impl Folders {
     }
 
     /// For sockets and other files that need not outlive a login.
-    pub fn runtime(&self) -> &Path {
-        self.runtime.as_ref().unwrap_or(&self.state)
+    pub fn runtime(&self) -> PathBuf {
+        // The system takes its folder away at the last logout.
+        self.runtime.as_ref().filter(|folder| folder.is_dir()).map_or_else(|| self.state(), |folder| folder.join("yourturn"))
     }
 
     /// A short name for this home, by whichever link it is reached. There is one monitor for each.

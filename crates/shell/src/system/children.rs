@@ -23,6 +23,18 @@ pub fn detached(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// Ends a process that no longer listens to anything.
+pub fn kill(process: u32) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process};
+        let process = process.try_into().ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::NotFound)?;
+        Ok(kill_process(process, Signal::KILL)?)
+    }
+    #[cfg(windows)]
+    detached("taskkill").args(["/F", "/PID", &process.to_string()]).status().map(drop)
+}
+
 /// A [`detached`] child. Dropping this ends it, and all that it has started.
 pub struct Leashed {
     child: Child,

@@ -3,6 +3,8 @@
 pub mod children;
 pub mod console;
 pub mod login;
+pub mod search_path;
+pub mod stop;
 
 /// The name under which macOS and Windows know the app and its notifications.
 pub const APP_ID: &str = "app.yourturn.yourturn";

@@ -3,17 +3,22 @@ use std::time::Duration;
 
 use aggregator::Snapshot;
 use anyhow::{Context, Result, bail};
+use interprocess::local_socket::traits::StreamCommon;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::time::timeout;
 
 use super::{REFUSAL, Request, Server, socket};
 use crate::app::runtime::in_parallel;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
+use crate::storage::state;
 use crate::surfaces::screen::Screen;
+use crate::system::stop::Stop;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+const SILENT: &str = "the monitor does not answer; `yourturn quit` ends it";
 const OWN_BUFFER: usize = 64 << 10;
 
 /// Asks the running monitor, or if there is none, a pipeline of its own, in the same words.
@@ -40,6 +45,12 @@ impl Client {
         socket::connect(&self.folders).await.is_some()
     }
 
+    /// The running monitor's process, where the system tells. This needs no answer from it.
+    pub async fn monitor_process(&self) -> Option<u32> {
+        let process = socket::connect(&self.folders).await?.peer_creds().ok()?.pid()?;
+        i64::from(process).try_into().ok().filter(|&process| process != 0)
+    }
+
     pub async fn snapshot(&mut self, all: bool) -> Result<Snapshot> {
         self.ask(Request::Status { all }).await
     }
@@ -50,9 +61,7 @@ impl Client {
     }
 
     pub async fn ask_for_text(&mut self, request: Request) -> Result<String> {
-        let mut lines = self.send(request).await?;
-        let answer = tokio::time::timeout(ANSWER_WITHIN, lines.next()).await.ok().flatten();
-        let answer = answer.context("the monitor does not answer")?;
+        let answer = self.send(request).await?.answer().await?;
         match answer.strip_prefix(REFUSAL) {
             Some(error) => bail!("{error}"),
             None => Ok(answer),
@@ -63,19 +72,36 @@ impl Client {
         let server = match &self.own {
             Some(server) => server,
             None => {
+                if !matches!(request, Request::Quit) {
+                    self.name_our_roots().await?;
+                }
                 if let Some(stream) = socket::connect(&self.folders).await {
                     return Lines::after(&request, stream).await;
                 }
+                // If this fails, so does loading the state, which is shown as a problem.
+                state::carry_over(&self.folders.state_file()).ok();
                 let settings = Settings::load(&self.folders);
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
-                self.own.insert(Server { monitor, screen: Screen::default() })
+                self.own.insert(Server { monitor, screen: Screen::default(), stop: Stop::default() })
             }
         };
         let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);
         tokio::spawn(server.clone().serve(theirs));
         Lines::after(&request, ours).await
+    }
+
+    /// Has the running monitor watch the roots that our environment has moved.
+    async fn name_our_roots(&self) -> Result<()> {
+        let mut roots = self.folders.moved_roots.clone();
+        roots.retain(|root| root.folder.to_str().is_some());
+        if !roots.is_empty()
+            && let Some(stream) = socket::connect(&self.folders).await
+        {
+            Lines::after(&Request::AddRoots(roots), stream).await?.answer().await?;
+        }
+        Ok(())
     }
 }
 
@@ -85,8 +111,13 @@ impl Lines {
         mut stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
     ) -> Result<Lines> {
         let request = serde_json::to_string(request)? + "\n";
-        stream.write_all(request.as_bytes()).await.context("the monitor does not answer")?;
+        let sent = timeout(ANSWER_WITHIN, stream.write_all(request.as_bytes())).await;
+        sent.ok().and_then(Result::ok).context(SILENT)?;
         Ok(Lines { stream: BufReader::new(Box::new(stream)), line: Vec::new() })
+    }
+
+    async fn answer(mut self) -> Result<String> {
+        timeout(ANSWER_WITHIN, self.next()).await.ok().flatten().context(SILENT)
     }
 
     /// None when the monitor has gone. A line that it broke off is not returned.

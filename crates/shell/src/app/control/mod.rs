@@ -1,6 +1,7 @@
 //! How commands talk to the monitor: one request a connection, as a line of JSON, and then the answer.
 
 mod client;
+mod instance;
 mod server;
 mod socket;
 
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::client::{Client, Lines};
 pub use self::server::Server;
-pub use self::socket::Instance;
+pub use self::instance::Instance;
+use crate::storage::roots::MovedRoot;
 use crate::system::login::Login;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub enum Request {
     Resume,
     Explain(Box<Session>),
     Health,
+    /// The command's environment has moved these roots, so the monitor is to watch them too.
+    AddRoots(Vec<MovedRoot>),
+    Quit,
     /// The user has started the program again, in this login.
     SecondStart(Login),
     /// Moves the desktop's surfaces to this login, if it is another one that has a display.

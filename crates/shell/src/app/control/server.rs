@@ -1,40 +1,62 @@
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use aggregator::{Board, Snapshot};
-use anyhow::Result;
-use interprocess::local_socket::tokio::prelude::*;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::time::sleep;
 
+use super::socket::Socket;
 use super::{Instance, REFUSAL, Request};
 use crate::pipeline::{Event, Monitor};
+use crate::storage::roots::{self, MovedRoot};
 use crate::surfaces::screen::Screen;
+use crate::system::stop::Stop;
 
 const LONGEST_REQUEST: u64 = 1 << 20;
 const REQUEST_WITHIN: Duration = Duration::from_secs(10);
-/// The rest after a failure to accept, such as running out of descriptors.
-const ACCEPT_RETRY: Duration = Duration::from_millis(200);
+/// The rest before something that failed is tried again, such as accepting with no descriptor left.
+const MOMENT: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub struct Server {
     pub monitor: Monitor,
     pub screen: Screen,
+    pub stop: Stop,
 }
 
 impl Server {
-    /// Each client has a task of its own, so one that stops reading blocks nobody.
-    pub fn listen(self, instance: &Instance) -> Result<()> {
-        let listener = instance.listen(self.monitor.folders())?;
-        tokio::spawn(async move {
-            loop {
-                match listener.accept().await {
+    /// Answers commands until it is asked to stop, or another monitor has taken this one's place. Each client
+    /// has a task of its own, so one that stops reading blocks nobody.
+    pub async fn listen(self, instance: &mut Instance) -> Result<()> {
+        let folders = self.monitor.folders();
+        let (mut socket, mut stop) = (Socket::open(folders)?, pin!(self.stop.asked()));
+        let mut checks = tokio::time::interval(Duration::from_secs(2));
+        loop {
+            tokio::select! {
+                accepted = socket.accept() => match accepted {
                     Ok(stream) => drop(tokio::spawn(self.clone().serve(stream))),
-                    Err(_) => tokio::time::sleep(ACCEPT_RETRY).await,
-                }
+                    Err(_) => sleep(MOMENT).await,
+                },
+                _ = checks.tick() => if folders.home.is_dir() {
+                    if !instance.renew(folders) {
+                        // A command that looks for a monitor also holds the lock, for an instant.
+                        sleep(MOMENT).await;
+                        ensure!(instance.renew(folders), "another monitor has taken over");
+                    }
+                    socket.mend(folders);
+                },
+                () = &mut stop => return Ok(()),
             }
-        });
-        Ok(())
+        }
+    }
+
+    async fn add_roots(&self, moved: &[MovedRoot]) {
+        if let Err(error) = roots::remember(&self.monitor.folders().roots_file(), moved) {
+            tracing::warn!("{error:#}");
+        }
     }
 
     pub(super) async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin) {
@@ -72,6 +94,8 @@ impl Server {
             Request::Pause(duration) => line(&monitor.pause(duration).await?),
             Request::Resume => line(&monitor.resume().await?),
             Request::Explain(session) => line(&monitor.inspect(move |board| board.explain(&session)).await?),
+            Request::AddRoots(roots) => line(&self.add_roots(&roots).await),
+            Request::Quit => line(&self.stop.ask()),
             Request::Health => line(&monitor.inspect(Board::health).await?),
             Request::SecondStart(login) => line(&self.screen.second_start(login)),
             Request::Follow(login) => line(&self.screen.follow(login)),

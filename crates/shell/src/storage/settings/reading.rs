@@ -89,7 +89,7 @@ impl Entry<'_> {
         build(&Tables::from_iter([(self.table.to_owned(), alone.clone())]))?;
         match (valid.get_mut(self.table), self.place) {
             (Some(Value::Object(keys)), Place::Key(key)) => {
-                drop(keys.entry(key).or_insert(self.value.clone()))
+                keys.entry(key).or_insert(self.value.clone());
             }
             (Some(Value::Array(remotes)), _) => {
                 let name = &self.value["name"];

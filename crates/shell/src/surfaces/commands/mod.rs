@@ -14,7 +14,11 @@ use crate::storage::settings::CommandLine;
 /// Commands run side by side, so a slow one holds up no other until this many are slow.
 const MOST_AT_ONCE: usize = 32;
 
-pub async fn run(monitor: Monitor) {
+pub async fn run(monitor: Monitor, stop: impl Future<Output = ()>) {
+    tokio::select! { () = follow(monitor) => {}, () = stop => {} }
+}
+
+async fn follow(monitor: Monitor) {
     let (mut events, places) = (monitor.events(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
     loop {
         let Some(event) = events.next().await else {
