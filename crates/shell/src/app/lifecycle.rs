@@ -72,7 +72,10 @@ pub async fn start(folders: &Folders) -> Result<Started> {
 pub async fn quit(folders: &Folders) -> Result<bool> {
     let mut client = client(folders);
     let mut is_there = async || client.finds_monitor().await || !Instance::is_claimed(folders);
-    ensure!(within(START_WITHIN, &mut is_there).await, "a monitor runs, but cannot be reached; end its process");
+    ensure!(
+        within(START_WITHIN, &mut is_there).await,
+        "a monitor runs, but cannot be reached; end its process"
+    );
     if !client.finds_monitor().await {
         return Ok(false);
     }

@@ -36,7 +36,11 @@ pub fn run(folders: Folders, instance: Instance) -> Result<()> {
 }
 
 /// Runs the pipeline, the surfaces and the control socket. Whichever way the user quits, each winds down.
-async fn serve(folders: Folders, mut instance: Instance, desktop: impl AsyncFnOnce(Monitor, Backstage, Stop)) -> Result<()> {
+async fn serve(
+    folders: Folders,
+    mut instance: Instance,
+    desktop: impl AsyncFnOnce(Monitor, Backstage, Stop),
+) -> Result<()> {
     let (stop, settings) = (Stop::on_signals()?, Settings::load(&folders));
     let start = Monitor::start(Mode::Resident, folders, settings, Arc::<ThisMachine>::default());
     let monitor = tokio::select! {
@@ -66,7 +70,8 @@ fn prepare_process(folders: &Folders) {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }
     if cfg!(target_os = "macos") {
-        let completed = search_path::with_usual_folders(&std::env::var_os("PATH").unwrap_or_default(), &folders.home);
+        let completed =
+            search_path::with_usual_folders(&std::env::var_os("PATH").unwrap_or_default(), &folders.home);
         // SAFETY: No other thread has started.
         unsafe { std::env::set_var("PATH", completed) };
     }
@@ -77,6 +82,9 @@ fn prepare_process(folders: &Folders) {
 /// None of this is needed for alerts, so a failure is only logged.
 fn prepare_files(folders: &Folders) {
     files::remove_abandoned_drafts(&folders.state());
-    let outcomes = [state::carry_over(&folders.state_file()), roots::remember(&folders.roots_file(), &folders.moved_roots)];
+    let outcomes = [
+        state::carry_over(&folders.state_file()),
+        roots::remember(&folders.roots_file(), &folders.moved_roots),
+    ];
     outcomes.into_iter().filter_map(Result::err).for_each(|error| tracing::warn!("{error:#}"));
 }

@@ -101,7 +101,10 @@ impl Folders {
     /// For sockets and other files that need not outlive a login.
     pub fn runtime(&self) -> PathBuf {
         // The system takes its folder away at the last logout.
-        self.runtime.as_ref().filter(|folder| folder.is_dir()).map_or_else(|| self.state(), |folder| folder.join("yourturn"))
+        self.runtime
+            .as_ref()
+            .filter(|folder| folder.is_dir())
+            .map_or_else(|| self.state(), |folder| folder.join("yourturn"))
     }
 
     /// A short name for this home, by whichever link it is reached. There is one monitor for each.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 /// Adds the folders in which users install programs. They go last, so nothing that was found is displaced.
 pub fn with_usual_folders(search_path: &OsStr, home: &Path) -> OsString {
-    let mut folders: Vec<PathBuf> = env::split_paths(search_path).filter(|folder| !folder.as_os_str().is_empty()).collect();
+    let mut folders: Vec<PathBuf> =
+        env::split_paths(search_path).filter(|folder| !folder.as_os_str().is_empty()).collect();
     for usual in ["/opt/homebrew/bin".into(), "/usr/local/bin".into(), home.join(".local/bin")] {
         if !folders.contains(&usual) {
             folders.push(usual);

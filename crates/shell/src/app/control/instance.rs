@@ -21,7 +21,9 @@ impl Instance {
             match instance.lock(&path) {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => return Ok(None),
-                Err(TryLockError::Error(error)) => failure = Some(anyhow!("cannot lock {}: {error}", path.display())),
+                Err(TryLockError::Error(error)) => {
+                    failure = Some(anyhow!("cannot lock {}: {error}", path.display()))
+                }
             }
         }
         failure.filter(|_| instance.locks.is_empty()).map_or(Ok(Some(instance)), Err)
@@ -37,7 +39,8 @@ impl Instance {
     pub(super) fn renew(&mut self, folders: &Folders) -> bool {
         self.locks.retain(|(path, lock)| is_open_at(lock, path));
         let outcomes = lock_files(folders).map(|path| self.lock(&path));
-        !(self.locks.is_empty() && outcomes.iter().any(|outcome| matches!(outcome, Err(TryLockError::WouldBlock))))
+        !(self.locks.is_empty()
+            && outcomes.iter().any(|outcome| matches!(outcome, Err(TryLockError::WouldBlock))))
     }
 
     fn lock(&mut self, path: &Path) -> Result<(), TryLockError> {

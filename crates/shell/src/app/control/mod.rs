@@ -11,8 +11,8 @@ use aggregator::{Key, Session};
 use serde::{Deserialize, Serialize};
 
 pub use self::client::{Client, Lines};
-pub use self::server::Server;
 pub use self::instance::Instance;
+pub use self::server::Server;
 use crate::storage::roots::MovedRoot;
 use crate::system::login::Login;
 

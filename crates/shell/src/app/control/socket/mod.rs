@@ -26,7 +26,8 @@ impl Socket {
     /// Only the holder of the [`Instance`](super::Instance) may call this, since it takes what is there for stale.
     pub(super) fn open(folders: &Folders) -> Result<Socket> {
         let signpost = signpost(folders);
-        let bound = Bound::new(folders, address_on(&signpost).as_deref()).context("cannot listen for commands")?;
+        let bound =
+            Bound::new(folders, address_on(&signpost).as_deref()).context("cannot listen for commands")?;
         let socket = Socket { bound, signpost };
         socket.put_up_signpost();
         Ok(socket)

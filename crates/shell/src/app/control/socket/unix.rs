@@ -40,7 +40,8 @@ impl Bound {
         fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
         files::remove(&path).ok();
         // The library would remove the name when the listener ends, even if that has become another's.
-        let options = ListenerOptions::new().name(path.as_path().to_fs_name::<GenericFilePath>()?).reclaim_name(false);
+        let options =
+            ListenerOptions::new().name(path.as_path().to_fs_name::<GenericFilePath>()?).reclaim_name(false);
         let listener = options.create_tokio()?;
         fs::set_permissions(&path, fs::Permissions::from_mode(0o600))?;
         Ok(Bound { listener, file: fs::metadata(&path)?, path, _temporary: temporary })

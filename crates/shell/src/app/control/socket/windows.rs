@@ -28,7 +28,8 @@ impl Bound {
         // All access for this user, elevated or not, and none for anybody else.
         let access = U16CString::from_str_truncate(format!("D:P(A;;GA;;;{})", this_user()?));
         let options = ListenerOptions::new().name(path.as_path().to_fs_name::<GenericFilePath>()?);
-        let listener = options.security_descriptor(SecurityDescriptor::deserialize(&access)?).create_tokio()?;
+        let listener =
+            options.security_descriptor(SecurityDescriptor::deserialize(&access)?).create_tokio()?;
         Ok(Bound { listener, path })
     }
 
@@ -39,7 +40,10 @@ impl Bound {
 }
 
 /// The name that a killed monitor left on its signpost may have become anybody's.
-pub(super) fn places_to_look(folders: &Folders, signposted: impl FnOnce() -> Option<PathBuf>) -> Option<PathBuf> {
+pub(super) fn places_to_look(
+    folders: &Folders,
+    signposted: impl FnOnce() -> Option<PathBuf>,
+) -> Option<PathBuf> {
     signposted().filter(|_| Instance::is_claimed(folders))
 }
 
@@ -51,7 +55,13 @@ fn this_user() -> io::Result<String> {
     // SAFETY: The buffer is aligned for a `TOKEN_USER`, has room for the longest identifier behind it, and is
     // read only once it is filled. The text is copied before it is freed.
     unsafe {
-        if GetTokenInformation(token, TokenUser, user.as_mut_ptr().cast(), size_of_val(&user) as u32, &mut length) == 0
+        if GetTokenInformation(
+            token,
+            TokenUser,
+            user.as_mut_ptr().cast(),
+            size_of_val(&user) as u32,
+            &mut length,
+        ) == 0
             || ConvertSidToStringSidW((*user.as_ptr().cast::<TOKEN_USER>()).User.Sid, &mut text) == 0
         {
             return Err(io::Error::last_os_error());
