@@ -6,6 +6,8 @@ mod agent;
 mod checkout;
 mod checks;
 mod details;
+#[allow(dead_code)]
+mod errors;
 mod evidence;
 mod excerpt;
 mod ids;

@@ -10,7 +10,8 @@ pub struct Area {
     pub folder: PathBuf,
     /// How many levels of folders below it are always watched.
     pub depth: usize,
-    /// Tells the files that matter by their names.
+    /// Tells the files that matter by their names. A folder just below those that are watched is reported
+    /// like a file, so a reader can [follow](Interest) the few that are in use, and not watch them all.
     pub accepts: fn(&str) -> bool,
     /// It holds a few small files that matter however old they are.
     pub is_never_cold: bool,

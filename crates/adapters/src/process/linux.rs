@@ -91,6 +91,16 @@ impl Processes for System {
         entry(pid).and_then(|entry| entry.stat()).is_ok_and(|stat| stat.state == 'T')
     }
 
+    fn is_redirected(&self, pid: Pid) -> bool {
+        let is_terminal = |file: &str| ["/dev/pts/", "/dev/tty", "/dev/console"].iter().any(|it| file.starts_with(it));
+        let streams = [0, 1].map(|stream| fs::read_link(format!("/proc/{pid}/fd/{stream}")));
+        streams.iter().flatten().any(|file| !is_terminal(&file.to_string_lossy()))
+    }
+
+    fn bytes_written(&self, pid: Pid) -> Option<u64> {
+        Some(entry(pid).and_then(|entry| entry.io()).ok()?.wchar)
+    }
+
     fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {
         // The kernel takes some 15 ms to list its locks, so an agent that has one open counts as its holder.
         let (writers, table) = (LazyCell::new(|| writers(program)), LazyCell::new(procfs::locks));

@@ -50,6 +50,16 @@ pub trait Processes: Send + Sync {
         None
     }
 
+    /// Whether its input or its output is known to be no terminal, so that nobody types into it.
+    fn is_redirected(&self, _pid: Pid) -> bool {
+        false
+    }
+
+    /// How many bytes it has written so far, to its terminal or elsewhere. None if that cannot be told.
+    fn bytes_written(&self, _pid: Pid) -> Option<u64> {
+        None
+    }
+
     /// The processes that [run](Process::runs) `program`. None if they cannot be listed.
     fn running(&self, program: &str, variables: &[&str]) -> Option<Vec<Process>> {
         // Some installers name an executable after its version.
@@ -138,14 +148,25 @@ impl Process {
     /// Whether it is `program`, be that a binary or a script that Node runs.
     pub fn runs(&self, program: &str) -> bool {
         let is_named = |word: &String| Path::new(word).file_stem().is_some_and(|stem| stem == program);
-        let is_script = |word: &String| is_named(word) || word.contains(&format!("{program}-code"));
+        let packages = ["code", "cli", "coding-agent"].map(|kind| format!("{program}-{kind}"));
+        let is_package = |folder: &str| packages.iter().any(|package| folder.starts_with(package));
+        let is_script = |word: &String| is_named(word) || word.split(['/', '\\']).any(is_package);
+        let script = self.arguments.iter().skip(1).find(|word| !word.starts_with('-'));
         self.name == program
             || self.arguments.first().is_some_and(is_named)
-            || is_script_runner(&self.name) && self.arguments.get(1).is_some_and(is_script)
+            || is_script_runner(&self.name) && script.is_some_and(is_script)
     }
 
     pub fn has_argument(&self, any_of: &[&str]) -> bool {
         self.arguments.iter().skip(1).any(|argument| any_of.contains(&argument.as_str()))
+    }
+
+    /// The value that follows `option`, after a space or an equals sign.
+    pub fn option(&self, option: &str) -> Option<&str> {
+        self.arguments.iter().enumerate().find_map(|(place, word)| match word.strip_prefix(option)? {
+            "" => self.arguments.get(place + 1).map(String::as_str),
+            rest => rest.strip_prefix('='),
+        })
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {

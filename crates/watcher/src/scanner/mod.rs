@@ -77,7 +77,7 @@ impl Scanner {
     /// An event is believed even if the metadata looks the same, since times are coarse.
     pub(crate) fn announced(&mut self, paths: BTreeSet<PathBuf>, now: Now) -> BTreeSet<PathBuf> {
         for path in paths {
-            if self.warm.contains_key(&path) {
+            if self.warm.contains_key(&path) && !path.is_dir() {
                 self.changed.insert(path);
                 continue;
             }
@@ -85,9 +85,12 @@ impl Scanner {
             self.forget_under(&path);
             if self.areas.iter().any(|area| area.folder.starts_with(&path)) {
                 self.check_areas(now);
-            } else if path.is_dir() {
+                continue;
+            }
+            let Some(area) = self.area_of(&path) else { continue };
+            if path.is_dir() && self.reach(area, &path).is_some() {
                 self.list(&path, now);
-            } else if self.area_of(&path).is_some_and(|area| area.wants(&path)) {
+            } else if area.wants(&path) {
                 self.check_file(&path, now);
                 self.changed.insert(path);
             }
@@ -198,8 +201,11 @@ impl Scanner {
                     count += 1;
                     let Some(inner) = self.look_at(&entry, &area, now) else { continue };
                     let followed = self.interest.folders.contains(&inner).then_some(FOLLOWED_DEPTH);
-                    let reach = reach.checked_sub(1).max(followed).filter(|_| !self.folders.contains(&inner));
-                    level.extend(reach.map(|reach| (inner, reach)));
+                    match reach.checked_sub(1).max(followed) {
+                        Some(reach) if !self.folders.contains(&inner) => level.push((inner, reach)),
+                        None if area.wants(&inner) => self.check_file(&inner, now),
+                        _ => {}
+                    }
                 }
                 self.folders.note_size(&folder, count);
             }
@@ -229,7 +235,8 @@ impl Scanner {
     }
 
     fn check_file(&mut self, file: &Path, now: Now) {
-        let Some(stamp) = fs::metadata(file).ok().filter(Metadata::is_file).as_ref().map(Stamp::of) else {
+        let is_plain = |metadata: &Metadata| metadata.is_file() || metadata.is_dir();
+        let Some(stamp) = fs::metadata(file).ok().filter(is_plain).as_ref().map(Stamp::of) else {
             return self.changed.extend(self.warm.remove_entry(file).map(|(file, _)| file));
         };
         let can_be_forgotten = !self.interest.files.contains(file)
