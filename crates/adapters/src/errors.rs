@@ -6,7 +6,10 @@ use crate::excerpt::Excerpt;
 /// The words that tell a reason, in lower case. An empty purse often comes with the status of a limit.
 const PHRASES: &[(Reason, &[&str])] = &[
     (Reason::Billing, &["insufficient_quota", "credit balance", "insufficient credit", "available balance"]),
-    (Reason::RateLimit, &["rate limit", "rate_limit", "too many requests", "usage limit", "quota", "resource_exhausted"]),
+    (
+        Reason::RateLimit,
+        &["rate limit", "rate_limit", "too many requests", "usage limit", "quota", "resource_exhausted"],
+    ),
     (Reason::SignIn, &["authentication", "unauthenticated", "unauthorized", "api key", "api_key"]),
     (Reason::Billing, &["billing"]),
 ];
@@ -55,10 +58,22 @@ mod tests {
     #[test]
     fn an_error_gives_its_reason_and_its_sentence() {
         for (text, reason, sentence) in [
-            (r#"429 {"error":{"type":"rate_limit_error","message":"Slow down."}}"#, Reason::RateLimit, "Slow down."),
-            (r#"429 {"error":{"message":"Pay up.","type":"insufficient_quota"}}"#, Reason::Billing, "Pay up."),
+            (
+                r#"429 {"error":{"type":"rate_limit_error","message":"Slow down."}}"#,
+                Reason::RateLimit,
+                "Slow down.",
+            ),
+            (
+                r#"429 {"error":{"message":"Pay up.","type":"insufficient_quota"}}"#,
+                Reason::Billing,
+                "Pay up.",
+            ),
             (r#"{"error":{"message":"{\"message\": \"No.\"}","code":401}}"#, Reason::SignIn, "No."),
-            ("You have exhausted your daily quota.", Reason::RateLimit, "You have exhausted your daily quota."),
+            (
+                "You have exhausted your daily quota.",
+                Reason::RateLimit,
+                "You have exhausted your daily quota.",
+            ),
             ("400 prompt is too long: 429 tokens", Reason::Api, "400 prompt is too long: 429 tokens"),
         ] {
             assert_eq!(reason_for(None, text), reason, "{text}");

@@ -92,7 +92,8 @@ impl Processes for System {
     }
 
     fn is_redirected(&self, pid: Pid) -> bool {
-        let is_terminal = |file: &str| ["/dev/pts/", "/dev/tty", "/dev/console"].iter().any(|it| file.starts_with(it));
+        let is_terminal =
+            |file: &str| ["/dev/pts/", "/dev/tty", "/dev/console"].iter().any(|it| file.starts_with(it));
         let streams = [0, 1].map(|stream| fs::read_link(format!("/proc/{pid}/fd/{stream}")));
         streams.iter().flatten().any(|file| !is_terminal(&file.to_string_lossy()))
     }
