@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, mem};
 
+use adapters::Provider;
 use aggregator::{Snapshot, State};
 use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
@@ -49,12 +50,18 @@ pub struct Stream {
     judged: usize,
 }
 
+/// A root that appears later is found only by the next recovery scan.
+fn install_agents(home: &Path) -> Result<()> {
+    let mut usual = Provider::ALL.iter().filter(|provider| provider.is_always_listed());
+    Ok(usual.try_for_each(|provider| fs::create_dir_all(provider.root().usual(home)))?)
+}
+
 impl Home {
     /// With no desktop.
     pub fn new(program: &Path) -> Result<Home> {
         let scratch = tempfile::tempdir()?;
         let home = scratch.path().join("home");
-        fs::create_dir(&home)?;
+        install_agents(&home)?;
         let search_path = env::var_os("PATH").unwrap_or_default();
         let variables = [
             ("HOME", home.clone().into()),
@@ -66,6 +73,7 @@ impl Home {
     }
 
     pub fn on(desktop: &Desktop, program: &Path) -> Result<Home> {
+        install_agents(&desktop.home())?;
         Ok(Home {
             stage: RealStage::new(&desktop.home()),
             variables: desktop.variables(),

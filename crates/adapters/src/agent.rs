@@ -17,6 +17,11 @@ pub trait Agent: Sync {
 
     fn root(&self) -> Root;
 
+    /// Whether the JSON's `providers` has it even where it is not installed, as scripts expect of some.
+    fn is_always_listed(&self) -> bool {
+        false
+    }
+
     /// A reader of the sessions under `root`. Desktop apps keep their data in `applications`.
     fn source(&self, root: &Path, applications: &[PathBuf]) -> Box<dyn Source>;
 

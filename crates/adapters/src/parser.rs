@@ -1,6 +1,7 @@
 //! One provider's sources, one for each root, behind the interface that the rest of the program uses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,7 +33,9 @@ pub struct Places {
 
 pub struct Parser {
     provider: Provider,
+    /// One for each of the roots.
     sources: Vec<Box<dyn Source>>,
+    roots: Vec<PathBuf>,
     checks: Checks,
     checkouts: Checkouts,
     world: World,
@@ -66,7 +69,15 @@ impl Parser {
     ) -> Self {
         let world = World { now, started: now.steady, horizon, stall: None, processes, panes };
         let (checks, checkouts) = Default::default();
-        Parser { provider, sources: places.sources(provider), checks, checkouts, world }
+        Parser { provider, sources: places.sources(provider), roots: places.roots.clone(), checks, checkouts, world }
+    }
+
+    /// Reads these roots from now on, and keeps what it knows of those that it had before.
+    pub fn move_to(&mut self, places: &Places) {
+        let roots = mem::replace(&mut self.roots, places.roots.clone());
+        let mut known: BTreeMap<PathBuf, _> = roots.into_iter().zip(mem::take(&mut self.sources)).collect();
+        let fresh = places.roots.iter().zip(places.sources(self.provider));
+        self.sources = fresh.map(|(root, fresh)| known.remove(root).unwrap_or(fresh)).collect();
     }
 
     /// A session that has been silent for nearly this long is searched for other signs of life.

@@ -1,6 +1,6 @@
 //! Every session of every source, and the one snapshot that sums them up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use adapters::{Provider, Report};
@@ -18,7 +18,7 @@ use crate::snapshot::{Host, Link, SCHEMA, Session, Snapshot, State, Status};
 pub struct Board {
     ageing: Ageing,
     visibility: Visibility,
-    /// None for a provider that cannot report.
+    /// None for a provider that is not installed, or cannot report.
     locals: BTreeMap<Provider, Option<Local>>,
     remotes: BTreeMap<Host, Remote>,
     /// None until the notifier has read what was stored.
@@ -43,7 +43,7 @@ impl Board {
         }
     }
 
-    /// Goes on without a provider whose watcher or parser stays down, since its evidence is going stale.
+    /// Goes on without a provider that is not installed, or whose evidence cannot be had or is going stale.
     pub fn excuse(&mut self, provider: Provider) {
         self.locals.insert(provider, None);
     }
@@ -75,7 +75,7 @@ impl Board {
         let troubles = self.locals.values().flatten().flat_map(|local| &local.report.reading.troubles);
         Some(Snapshot {
             schema: SCHEMA,
-            providers: Provider::ALL.iter().map(|&provider| (provider, status(provider, &rows))).collect(),
+            providers: self.listed(&rows).map(|provider| (provider, status(provider, &rows))).collect(),
             sessions: rows,
             remotes: self
                 .remotes
@@ -107,6 +107,13 @@ impl Board {
 
     pub fn health(&self) -> Vec<Health> {
         self.locals.values().flatten().map(|local| Health::new(&local.report)).collect()
+    }
+
+    /// The providers that have a status: those in use, here or on another machine.
+    fn listed(&self, rows: &[Arc<Session>]) -> impl Iterator<Item = Provider> {
+        let here = self.locals.iter().filter(|(provider, local)| local.is_some() || provider.is_always_listed());
+        let anywhere = rows.iter().map(|session| session.provider);
+        here.map(|(&provider, _)| provider).chain(anywhere).collect::<BTreeSet<_>>().into_iter()
     }
 
     fn rows(&mut self, now: Now) -> Vec<Session> {

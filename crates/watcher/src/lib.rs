@@ -35,6 +35,12 @@ pub struct Changes {
     pub troubles: Vec<String>,
 }
 
+/// A scan whose time has come.
+pub struct Due {
+    scan: Scan,
+    announced: BTreeSet<PathBuf>,
+}
+
 pub struct Watcher {
     inbox: Inbox,
     schedule: Schedule,
@@ -53,15 +59,27 @@ impl Watcher {
         Watcher { inbox, schedule: Schedule::new(timing), scanner: Scanner::new(areas, horizon, watches) }
     }
 
-    /// Runs the scan that is due, if any. Call it when the inbox wakes, and after each rest.
-    pub fn scan(&mut self, now: Now) -> Option<Changes> {
+    /// The scan that is due, if any, which must then be [run](Watcher::run). Ask when the inbox wakes, and
+    /// after each rest.
+    pub fn take_due(&mut self, now: Now) -> Option<Due> {
         if self.inbox.take_overflow() {
             self.schedule.start_over();
         }
         let scan = self.schedule.take_due(now, self.inbox.has_paths(), self.scanner.needs_polling())?;
+        let announced = if scan == Scan::Events { self.inbox.take_paths() } else { BTreeSet::new() };
+        Some(Due { scan, announced })
+    }
+
+    /// Whether running it can block. Events about files that are known need no look at the disk.
+    pub fn needs_disk(&self, due: &Due) -> bool {
+        due.scan != Scan::Events || !due.announced.iter().all(|file| self.scanner.knows(file))
+    }
+
+    /// None if there is nothing to tell.
+    pub fn run(&mut self, Due { scan, announced }: Due, now: Now) -> Option<Changes> {
         let paths = match scan {
             Scan::Full => self.scanner.everything(now),
-            Scan::Events => self.scanner.announced(self.inbox.take_paths(), now),
+            Scan::Events => self.scanner.announced(announced, now),
             Scan::Poll => self.scanner.poll(now),
             Scan::Recovery => self.scanner.recover(now),
         };
@@ -72,6 +90,13 @@ impl Watcher {
             is_recovery,
             troubles: self.scanner.troubles(),
         })
+    }
+
+    /// Checks the live files outside the schedule, for a decision that must not rest on old news.
+    pub fn look_now(&mut self, now: Now) -> Changes {
+        let mut paths = self.scanner.announced(self.inbox.take_paths(), now);
+        paths.append(&mut self.scanner.poll(now));
+        Changes { paths, troubles: self.scanner.troubles(), ..Changes::default() }
     }
 
     /// Returns when to scan next, unless the inbox wakes first.

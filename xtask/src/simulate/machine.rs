@@ -13,7 +13,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use watcher::{Area, Inbox, WatchError, Watches};
-use yourturn::pipeline::{Eventually, Part, Rim};
+use yourturn::pipeline::{Eventually, Job, Rim, Thread, current_part};
 
 use crate::agents::{Effect, Stage, change_file};
 
@@ -44,13 +44,15 @@ pub struct State {
     pub flaws: BTreeSet<Flaw>,
     /// The session whose pane the user is in.
     pub user_is_at: Option<String>,
-    /// How many more of its messages each actor crashes on.
+    /// How many more times each actor crashes, as soon as it can.
     pub crashes: BTreeMap<String, usize>,
-    /// How many messages all actors have taken, and the number of one to crash on.
-    pub messages: usize,
+    /// How many places for a crash all actors have passed, and the number of one to crash at.
+    pub crash_points: usize,
     pub crash_at: Option<usize>,
     /// What the terminal of each process shows, where that can be read.
     pub panes: BTreeMap<Pid, Pane>,
+    /// The threads whose files do not answer, by name, each with the jobs that wait.
+    hung: BTreeMap<String, Vec<Job>>,
     last_pid: u32,
     processes: BTreeMap<Pid, Process>,
     subscriptions: Vec<Weak<Subscription>>,
@@ -77,6 +79,9 @@ struct Subscription {
 
 struct FakeWatches(Machine, Arc<Subscription>);
 
+/// Runs each job at once, so that a scenario always goes the same way.
+struct FakeThread(Machine, String);
+
 impl Machine {
     pub fn new(home: &Path, wall: Timestamp) -> Machine {
         let state = State {
@@ -84,7 +89,8 @@ impl Machine {
             flaws: BTreeSet::new(),
             user_is_at: None,
             crashes: BTreeMap::new(),
-            messages: 0,
+            crash_points: 0,
+            hung: BTreeMap::new(),
             crash_at: None,
             panes: BTreeMap::new(),
             last_pid: 1000,
@@ -106,6 +112,16 @@ impl Machine {
     /// Starts a process whose pid and all else are given.
     pub fn launch(&self, entry: process::Process) {
         self.state().insert(entry);
+    }
+
+    /// Makes all work on the files of `owner` hang, or lets it go on.
+    pub fn hang(&self, owner: &str, hangs: bool) {
+        if hangs {
+            self.state().hung.entry(owner.to_owned()).or_default();
+        } else {
+            let waiting = self.state().hung.remove(owner);
+            waiting.into_iter().flatten().for_each(|job| job());
+        }
     }
 
     pub fn overflow_events(&self) {
@@ -255,16 +271,21 @@ impl Rim for Machine {
         Box::pin(std::future::ready(self.state().user_is_at.as_deref() == Some(session.id.as_str())))
     }
 
-    fn before_message(&self, part: &Part) {
+    fn thread(&self, name: &str) -> Arc<dyn Thread> {
+        Arc::new(FakeThread(self.clone(), name.to_lowercase()))
+    }
+
+    fn crash_point(&self) {
+        let Some(part) = current_part() else { return };
         let mut state = self.state();
-        state.messages += 1;
+        state.crash_points += 1;
         let is_doomed = state
             .crashes
             .get_mut(&part.to_string())
             .filter(|left| **left > 0)
             .map(|left| *left -= 1)
             .is_some();
-        if is_doomed || state.crash_at == Some(state.messages) {
+        if is_doomed || state.crash_at == Some(state.crash_points) {
             drop(state);
             // Unlike `panic!`, this prints nothing.
             std::panic::resume_unwind(Box::new("a simulated crash"));
@@ -314,6 +335,15 @@ impl Panes for Machine {
 
     fn text(&self, pid: Pid) -> Option<String> {
         self.state().panes.get(&pid)?.text.clone()
+    }
+}
+
+impl Thread for FakeThread {
+    fn run(&self, job: Job) {
+        if let Some(waiting) = self.0.state().hung.get_mut(&self.1) {
+            return waiting.push(job);
+        }
+        job();
     }
 }
 

@@ -34,9 +34,9 @@ struct Outcome {
     timeline: Vec<(Duration, String)>,
     /// Empty if all went as expected.
     faults: Vec<String>,
-    /// How many messages the actors took.
+    /// How many places the actors passed at which they could have crashed.
     #[cfg_attr(not(test), expect(dead_code))]
-    messages: usize,
+    crash_points: usize,
 }
 
 pub fn run(Arguments { mut scenarios, desktop, quiet }: Arguments) -> Result<()> {

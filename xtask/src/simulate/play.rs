@@ -22,11 +22,13 @@ const EPILOGUE: Duration = Duration::from_secs(10);
 
 pub struct Cast(BTreeMap<String, Agent>);
 
-/// With `crash_at`, the actor that takes that message, counted over all actors, crashes on it.
+/// With `crash_at`, an actor crashes at the place with that number, counted over all actors.
 pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
     simulate(MORNING, async |run| {
         run.machine.state().crash_at = crash_at;
         let mut cast = Cast::new(scenario, MORNING);
+        let is_cast = |provider: &Provider| scenario.cast.iter().any(|role| role.provider == *provider);
+        Provider::ALL.iter().filter(|it| !is_cast(it)).try_for_each(|&provider| run.uninstall(provider))?;
         if !scenario.steps.iter().any(|(_, step)| matches!(step, Step::StartMonitor)) {
             run.start_monitor().await?;
         }
@@ -55,7 +57,7 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
             };
             actual.push((scenario.notices.iter().find(is_it).map_or(*at, |(due, _)| *due), line.clone()));
         }
-        Ok(Outcome { timeline, faults: diff(expected, actual), messages: run.machine.state().messages })
+        Ok(Outcome { timeline, faults: diff(expected, actual), crash_points: run.machine.state().crash_points })
     })
 }
 
@@ -77,6 +79,8 @@ async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
         Step::Crash { actor, times } => run.machine.state().crashes.extend([(actor.clone(), *times)]),
         Step::Flaw(flaw, true) => run.machine.state().flaws.extend([*flaw]),
         Step::Flaw(flaw, false) => run.machine.state().flaws.retain(|other| other != flaw),
+        Step::Hang(owner, hangs) => run.machine.hang(owner, *hangs),
+        Step::Uninstall(provider) => run.uninstall(*provider)?,
         Step::OverflowEvents => run.machine.overflow_events(),
         Step::MoveClock(by) => run.machine.move_clock(*by),
         Step::Agent { .. } | Step::Configure(_) | Step::Expect(_) => cast.take(step, &mut run.machine)?,
@@ -119,6 +123,7 @@ impl Cast {
         let (subject, claims) = expected.split_first().context("nothing is expected")?;
         let facts = match (subject.as_str(), subject.parse::<Provider>()) {
             ("screen", _) => alerts.iter().map(|alert| self.name_of(alert.session.as_str())).collect(),
+            ("providers", _) => snapshot.providers.keys().map(Provider::to_string).collect(),
             ("problem", _) => {
                 let quoted = |problem: &String| {
                     claims.iter().find(|part| problem.contains(*part)).unwrap_or(problem).clone()

@@ -1,8 +1,10 @@
 //! The real pipeline on the simulated machine, and a record of all that it shows.
 
+use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
+use adapters::Provider;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -25,9 +27,12 @@ pub struct Run {
     timeline: Arc<Mutex<Timeline>>,
 }
 
-/// Runs `play` in an empty home, on a clock that jumps ahead whenever everything waits.
+/// Runs `play` in a home in which each provider is installed, on a clock that jumps ahead whenever everything waits.
 pub fn simulate<T>(wall: Timestamp, play: impl AsyncFnOnce(&mut Run) -> Result<T>) -> Result<T> {
     let home = tempfile::tempdir()?;
+    for provider in Provider::ALL {
+        fs::create_dir_all(provider.root().usual(home.path()))?;
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build()?;
     runtime.block_on(async {
         let machine = Machine::new(home.path(), wall);
@@ -58,6 +63,10 @@ impl Run {
             recorder.abort();
             monitor.stop().await;
         }
+    }
+
+    pub fn uninstall(&self, provider: Provider) -> Result<()> {
+        Ok(fs::remove_dir_all(provider.root().usual(self.machine.home()))?)
     }
 
     pub fn monitor(&self) -> Result<&Monitor> {

@@ -48,6 +48,9 @@ pub enum Step {
         times: usize,
     },
     Flaw(Flaw, bool),
+    /// The files of a provider, or of `yourturn` or its `state`, stop or start answering.
+    Hang(String, bool),
+    Uninstall(Provider),
     OverflowEvents,
     MoveClock(SignedDuration),
     /// The words after `shows`.
@@ -95,7 +98,7 @@ impl Scenario {
                 self.notices.push((at, words.join(" ")));
                 return Ok(());
             }
-            ["shows", "screen" | "problem", ..] => {
+            ["shows", "screen" | "problem" | "providers", ..] => {
                 Step::Expect(words[1..].iter().map(|&word| word.into()).collect())
             }
             ["shows", subject, _, ..] => {
@@ -115,6 +118,9 @@ impl Scenario {
             [actor, "crashes"] => Step::Crash { actor: actor.into(), times: 1 },
             [actor, "crashes", times, "times"] => Step::Crash { actor: actor.into(), times: times.parse()? },
             ["machine", "sleeps" | "sets-clock", by] => Step::MoveClock(by.parse()?),
+            [owner, "files-hang"] => Step::Hang(owner.into(), true),
+            [owner, "files-answer"] => Step::Hang(owner.into(), false),
+            ["machine", "lacks", provider] => Step::Uninstall(provider.parse().map_err(anyhow::Error::msg)?),
             ["machine", "overflows-events"] => Step::OverflowEvents,
             ["machine", "no-longer", flaw] => Step::Flaw(one_of(flaw)?, false),
             ["machine", flaw] => Step::Flaw(one_of(flaw)?, true),

@@ -43,10 +43,11 @@ fn a_tape_with_a_wrong_truth_fails() {
     }
 }
 
-/// Short scenarios crash at every message, and longer ones at a seeded sample.
+/// Actors crash before a handler, and in the middle of one after their state has changed. Short scenarios
+/// crash at every such point, and longer ones at a seeded sample.
 #[test]
 fn a_crash_of_any_actor_at_any_point_changes_nothing() {
-    const MESSAGES_PER_SCENARIO: usize = 3_000;
+    const POINTS_PER_SCENARIO: usize = 6_000;
     let (mut random, mut failures) = (fastrand::Rng::with_seed(1), Vec::new());
     for file in fixtures().iter().filter(|file| !is_tape(file)) {
         let scenario: Scenario = fs::read_to_string(file).unwrap().parse().unwrap();
@@ -54,12 +55,12 @@ fn a_crash_of_any_actor_at_any_point_changes_nothing() {
         if scenario.steps.iter().any(|(_, step)| matches!(step, Step::Crash { .. })) {
             continue;
         }
-        let messages = play::play(&scenario, None).unwrap().messages;
-        for point in random.choose_multiple(1..=messages, (MESSAGES_PER_SCENARIO / messages).max(1)) {
+        let points = play::play(&scenario, None).unwrap().crash_points;
+        for point in random.choose_multiple(1..=points, (POINTS_PER_SCENARIO / points).max(1)) {
             let faults = play::play(&scenario, Some(point)).unwrap().faults;
             if !faults.is_empty() {
                 failures.push(format!(
-                    "{} crashing at message {point}\n{}",
+                    "{} crashing at point {point}\n{}",
                     name_of(file),
                     faults.join("\n")
                 ));

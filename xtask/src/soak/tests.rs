@@ -50,7 +50,7 @@ async fn play_with_mishaps(run: &mut Run, seed: u64) -> Result<usize> {
             7 => run.machine.overflow_events(),
             8..11 => {
                 let mut machine = run.machine.state();
-                machine.crash_at = Some(machine.messages + random.usize(1..10));
+                machine.crash_at = Some(machine.crash_points + random.usize(1..10));
             }
             _ => {}
         }

@@ -1,48 +1,49 @@
-//! The one ractor shell, in which every stage runs.
+//! What makes a stage an actor: its mailbox, and its one timer.
 
-use std::any::Any;
-use std::cell::LazyCell;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr};
 use tokio::task::JoinHandle;
 use watcher::{Now, Steady};
 
+use super::address::Address;
+use super::clock::Clock;
 use super::part::Part;
-use super::wiring::Wiring;
+use super::rim::Rim;
 
-pub(super) trait Stage: Send + 'static {
+/// One actor's behaviour. It is handed the time, and never sleeps.
+pub trait Stage: Send + Sized + 'static {
     type Message: Send + 'static;
+    /// The handles and the [`Kept`] state that the supervisor gives to each actor that plays this part.
+    type Setup: Clone + Send + Sync + 'static;
+    /// The message that the timer sends.
+    const TICK: Self::Message;
 
-    fn handle(&mut self, message: Self::Message, now: Now);
+    fn start(setup: Self::Setup) -> impl Future<Output = Self> + Send;
 
-    /// Does whatever is due, and returns when to be called again. It runs at the start and after each
-    /// message too, so a timer that fires late or twice does no harm.
-    fn advance(&mut self, now: Now) -> Option<Steady>;
+    fn handle(&mut self, message: Self::Message, now: Now) -> impl Future<Output = ()> + Send;
+
+    /// Does whatever is due, and returns when to be called again. It runs after each message, so a timer
+    /// that fires late or twice does no harm.
+    fn advance(&mut self, now: Now) -> impl Future<Output = Option<Steady>> + Send;
 }
 
-/// Reaches whichever actor plays a part now. Messages sent while it is down are lost, so a stage that
-/// starts asks its neighbours to say everything again.
-pub(super) struct Address<M>(Slot, PhantomData<fn(M)>);
+/// State that outlives a crash. The supervisor keeps it, and lends it to one actor at a time.
+pub type Kept<T> = Arc<tokio::sync::Mutex<T>>;
+/// [`Kept`] state in an actor's hands. It goes back however the actor ends.
+pub type Lent<T> = tokio::sync::OwnedMutexGuard<T>;
 
-type Slot = Arc<Mutex<Option<ActorRef<Envelope>>>>;
-
-/// None is the timer. A message's type is left to its [`Address`], so that all stages share the shell's code.
-type Envelope = Option<Box<dyn Any + Send>>;
-
-/// A stage, ready for the shell.
-pub(super) struct Script {
-    slot: Slot,
-    step: Box<dyn FnMut(Envelope, Now) -> Option<Steady> + Send>,
+/// All that it takes to start an actor, and to start it again.
+pub struct Role<S: Stage> {
+    pub address: Address<S::Message>,
+    pub setup: S::Setup,
 }
 
 /// A background task that ends with its owner.
-pub(super) struct Task(JoinHandle<()>);
+pub struct Task(JoinHandle<()>);
 
 tokio::task_local! {
-    static PART: Part;
+    pub static PART: Part;
 }
 
 /// The actor on whose behalf this code runs.
@@ -50,100 +51,79 @@ pub fn current_part() -> Option<Part> {
     PART.try_with(Part::clone).ok()
 }
 
-impl Script {
-    /// `start` runs inside the new actor, so the supervisor survives a panic in it.
-    pub(super) fn new<S: Stage>(
-        address: &Address<S::Message>,
-        start: impl FnOnce() -> S + Send + 'static,
-    ) -> Script {
-        let mut stage = LazyCell::new(start);
-        let step = move |envelope: Envelope, now| {
-            if let Some(Ok(message)) = envelope.map(|message| message.downcast()) {
-                stage.handle(*message, now);
-            }
-            stage.advance(now)
-        };
-        Script { slot: address.0.clone(), step: Box::new(step) }
-    }
-
-    pub(super) async fn spawn(
-        self,
+impl<S: Stage> Role<S> {
+    pub async fn spawn(
+        &self,
         part: Part,
-        wiring: Arc<Wiring>,
+        rim: Arc<dyn Rim>,
+        clock: Clock,
         supervisor: ActorCell,
     ) -> Result<ActorCell, SpawnErr> {
-        let slot = self.slot.clone();
-        let (actor, _) = Actor::spawn_linked(None, Shell { part, wiring }, self, supervisor).await?;
-        *slot.lock() = Some(actor.clone());
-        actor.send_message(None).ok();
+        let player = Player::<S> { part, setup: self.setup.clone(), rim, clock };
+        let (actor, _) = Actor::spawn_linked(None, player, (), supervisor).await?;
+        self.address.attach(actor.clone());
+        self.address.send(S::TICK);
         Ok(actor.get_cell())
     }
 }
 
-struct Shell {
+struct Player<S: Stage> {
     part: Part,
-    wiring: Arc<Wiring>,
+    setup: S::Setup,
+    rim: Arc<dyn Rim>,
+    clock: Clock,
 }
 
-struct State {
-    script: Script,
+struct Playing<S> {
+    /// It is started with the first message, where the supervisor survives a panic.
+    stage: Option<S>,
     timer: Option<(Steady, Task)>,
 }
 
-impl Actor for Shell {
-    type Msg = Envelope;
-    type State = State;
-    type Arguments = Script;
+impl<S: Stage> Actor for Player<S> {
+    type Msg = S::Message;
+    type State = Playing<S>;
+    type Arguments = ();
 
-    async fn pre_start(&self, _: ActorRef<Envelope>, script: Script) -> Result<State, ActorProcessingErr> {
-        Ok(State { script, timer: None })
+    async fn pre_start(&self, _: ActorRef<S::Message>, (): ()) -> Result<Playing<S>, ActorProcessingErr> {
+        Ok(Playing { stage: None, timer: None })
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Envelope>,
-        envelope: Envelope,
-        state: &mut State,
+        myself: ActorRef<S::Message>,
+        message: S::Message,
+        Playing { stage, timer }: &mut Playing<S>,
     ) -> Result<(), ActorProcessingErr> {
-        let running = state.timer.take().filter(|_| envelope.is_some());
-        let deadline = PART.sync_scope(self.part.clone(), || {
-            self.wiring.rim.before_message(&self.part);
-            (state.script.step)(envelope, self.wiring.now())
-        });
-        state.timer = running.filter(|(set, _)| Some(*set) == deadline).or_else(|| {
-            let sleep = tokio::time::sleep(deadline?.since(self.wiring.now().steady));
+        let deadline = PART.scope(self.part.clone(), self.step(stage, message)).await;
+        timer.take_if(|(set, task)| Some(*set) != deadline || task.0.is_finished());
+        if let (None, Some(deadline)) = (&timer, deadline) {
+            let sleep = tokio::time::sleep(deadline.since(self.clock.now().steady));
             let ring = async move {
                 sleep.await;
-                myself.send_message(None).ok();
+                myself.send_message(S::TICK).ok();
             };
-            Some((deadline?, Task::spawn(ring)))
-        });
+            *timer = Some((deadline, Task::spawn(ring)));
+        }
         Ok(())
     }
 }
 
-impl<M: Send + 'static> Address<M> {
-    pub(super) fn send(&self, message: M) {
-        if let Some(actor) = &*self.0.lock() {
-            actor.send_message(Some(Box::new(message))).ok();
-        }
-    }
-}
-
-impl<M> Default for Address<M> {
-    fn default() -> Self {
-        Address(Slot::default(), PhantomData)
-    }
-}
-
-impl<M> Clone for Address<M> {
-    fn clone(&self) -> Self {
-        Address(self.0.clone(), PhantomData)
+impl<S: Stage> Player<S> {
+    async fn step(&self, stage: &mut Option<S>, message: S::Message) -> Option<Steady> {
+        self.rim.crash_point();
+        let stage = match stage {
+            Some(stage) => stage,
+            None => stage.insert(S::start(self.setup.clone()).await),
+        };
+        stage.handle(message, self.clock.now()).await;
+        self.rim.crash_point();
+        stage.advance(self.clock.now()).await
     }
 }
 
 impl Task {
-    pub(super) fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Task {
+    pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Task {
         Task(tokio::spawn(work))
     }
 }

@@ -1,25 +1,32 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
-use watcher::Steady;
+use watcher::{Now, Steady};
+
+use super::rim::Rim;
 
 /// The watchers wake at least twice as often, so a longer silence was sleep. Windows counts sleep
 /// in its monotonic time, and every system counts a stopped process's.
 const LONGEST_SILENCE: Duration = Duration::from_mins(1);
 
-/// Counts the time that the monitor has been awake.
-pub(super) struct Clock(Mutex<(Instant, Steady)>);
+/// Tells the wall time, and how long the monitor has been awake.
+#[derive(Clone)]
+pub struct Clock {
+    rim: Arc<dyn Rim>,
+    last_read: Arc<Mutex<(Instant, Steady)>>,
+}
 
 impl Clock {
-    pub(super) fn start() -> Clock {
-        Clock(Mutex::new((Instant::now(), Steady::START)))
+    pub fn start(rim: Arc<dyn Rim>) -> Clock {
+        Clock { rim, last_read: Arc::new(Mutex::new((Instant::now(), Steady::START))) }
     }
 
-    pub(super) fn steady(&self) -> Steady {
-        let (read, steady) = &mut *self.0.lock();
+    pub fn now(&self) -> Now {
+        let (read, steady) = &mut *self.last_read.lock();
         let elapsed = read.elapsed();
         (*read, *steady) = (*read + elapsed, *steady + elapsed.min(LONGEST_SILENCE));
-        *steady
+        Now { wall: self.rim.wall_time(), steady: *steady }
     }
 }

@@ -7,8 +7,7 @@ use notifier::{Alert, Notice, Retraction};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{broadcast, watch};
 
-use super::monitor::View;
-use super::wiring::Wiring;
+use super::view::View;
 
 /// One line of `watch --json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,8 +26,8 @@ pub struct Events {
 }
 
 impl Events {
-    pub(super) fn new(wiring: &Wiring) -> Events {
-        Events { view: wiring.view.subscribe(), notices: wiring.notices.subscribe(), last: None }
+    pub(super) fn new(view: watch::Receiver<View>, notices: broadcast::Receiver<Box<Notice>>) -> Events {
+        Events { view, notices, last: None }
     }
 
     /// None if the reader has fallen so far behind that alerts were lost.

@@ -1,4 +1,4 @@
-//! The actors and their wiring.
+//! The actors and their supervisor.
 //!
 //! ```text
 //! watcher ─▶ parser ─┐
@@ -7,19 +7,24 @@
 //! ```
 
 mod actor;
+mod address;
 mod clock;
 mod events;
+mod mode;
 mod monitor;
 mod part;
+mod problems;
 mod rim;
 mod stages;
 mod supervisor;
-mod wiring;
+mod view;
+mod worker;
 
 pub use self::actor::current_part;
 pub use self::events::{Event, Events};
-pub use self::monitor::{Monitor, View};
+pub use self::mode::Mode;
+pub use self::monitor::Monitor;
 pub use self::part::Part;
-pub use self::rim::{Eventually, Rim, ThisMachine};
+pub use self::rim::{Eventually, Job, Rim, ThisMachine, Thread};
 pub use self::stages::remote_line::snapshot_in;
-pub use self::wiring::Mode;
+pub use self::view::View;

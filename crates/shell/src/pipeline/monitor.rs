@@ -1,39 +1,31 @@
 //! The handle through which everything outside the pipeline sees and steers it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Board, Key, SCHEMA, Snapshot};
-use anyhow::{Result, bail};
-use notifier::Alert;
+use adapters::Provider;
+use aggregator::{Board, Key, Snapshot};
+use anyhow::Result;
 use ractor::{Actor, ActorRef};
 use tokio::sync::{oneshot, watch};
 
 use super::events::Events;
+use super::mode::Mode;
+use super::problems::Topic;
 use super::rim::Rim;
-use super::stages::{Response, ToAggregator, ToReminders};
-use super::supervisor::{Order, Supervisor};
-use super::wiring::{Mode, Wiring};
+use super::stages::aggregator::ToAggregator;
+use super::stages::reminders::{Response, ToReminders};
+use super::supervisor::{Doors, Supervisor, ToSupervisor};
+use super::view::View;
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 
-/// A request that meets an actor while it restarts is repeated this often, this far apart.
-const ATTEMPTS: usize = 20;
-const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(50);
-
 #[derive(Clone)]
 pub struct Monitor {
-    wiring: Arc<Wiring>,
-    supervisor: ActorRef<Order>,
-}
-
-/// Everything that a surface shows, whole, so that it can reconcile instead of following events.
-#[derive(Debug, Clone, Default)]
-pub struct View {
-    pub snapshot: Arc<Snapshot>,
-    /// The alerts to show, in the order of the queue. Snoozed ones are absent, and all during a pause.
-    pub alerts: Arc<[Alert]>,
-    pub settings: Arc<Settings>,
+    folders: Arc<Folders>,
+    doors: Doors,
+    supervisor: ActorRef<ToSupervisor>,
 }
 
 impl Monitor {
@@ -44,10 +36,11 @@ impl Monitor {
         settings: Settings,
         rim: Arc<dyn Rim>,
     ) -> Result<Monitor> {
-        let wiring = Arc::new(Wiring::new(mode, folders, settings, rim));
-        let (supervisor, _) = Actor::spawn(None, Supervisor(wiring.clone()), ()).await?;
-        wiring.view.subscribe().wait_for(View::is_ready).await?;
-        Ok(Monitor { wiring, supervisor })
+        let (folders, doors) = (Arc::new(folders), Doors::new(settings));
+        let supervisor = Supervisor::new(mode, folders.clone(), rim, doors.clone());
+        let (supervisor, _) = Actor::spawn(None, supervisor, ()).await?;
+        doors.view.subscribe().wait_for(View::is_ready).await?;
+        Ok(Monitor { folders, doors, supervisor })
     }
 
     /// Ends every actor where it stands. There is nothing to save, since all is stored as it changes.
@@ -56,20 +49,39 @@ impl Monitor {
     }
 
     pub fn view(&self) -> watch::Receiver<View> {
-        self.wiring.view.subscribe()
+        self.doors.view.subscribe()
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
-        self.wiring.view.borrow().snapshot.clone()
+        self.doors.view.borrow().snapshot.clone()
     }
 
     /// Begins with the present snapshot.
     pub fn events(&self) -> Events {
-        Events::new(&self.wiring)
+        Events::new(self.view(), self.doors.notices.subscribe())
+    }
+
+    /// Changes when one of our own files may have, and at each recovery scan.
+    pub fn own_files_scanned(&self) -> watch::Receiver<()> {
+        self.doors.own_files_scanned.subscribe()
     }
 
     pub fn folders(&self) -> &Folders {
-        &self.wiring.folders
+        &self.folders
+    }
+
+    /// Adds a sentence to the snapshot's `problems`, in place of the last on that topic. None takes it back.
+    pub fn set_problem(&self, topic: &'static str, problem: Option<String>) {
+        self.doors.problems.set(Topic::Outside(topic), problem);
+    }
+
+    /// Watches one more of a provider's roots from now on. Returns when the snapshot has its sessions, or
+    /// says why they are late. A root that is watched already costs nothing.
+    pub async fn add_root(&self, provider: Provider, root: PathBuf) -> Result<()> {
+        let (done, is_done) = oneshot::channel();
+        self.supervisor.send_message(ToSupervisor::AddRoot(provider, root, done)).ok();
+        is_done.await.ok();
+        self.doors.aggregator.call(ToAggregator::CatchUp).await
     }
 
     /// Returns once the acknowledgement is stored.
@@ -78,7 +90,8 @@ impl Monitor {
     }
 
     pub fn snooze(&self, key: Key) {
-        self.wiring.reminders.send(ToReminders::Snooze(key));
+        let monitor = self.clone();
+        tokio::spawn(async move { monitor.respond(Response::Snooze(key)).await });
     }
 
     /// Silences alerts for `duration`, or until they are resumed.
@@ -95,34 +108,14 @@ impl Monitor {
         &self,
         question: impl FnOnce(&Board) -> T + Clone + Send + 'static,
     ) -> Result<T> {
-        call(|reply| {
+        let request = move |reply: oneshot::Sender<T>| {
             let question = question.clone();
-            self.wiring
-                .aggregator
-                .send(ToAggregator::Inspect(Box::new(|board| drop(reply.send(question(board))))));
-        })
-        .await
+            ToAggregator::Inspect(Box::new(|board| drop(reply.send(question(board)))))
+        };
+        self.doors.aggregator.call(request).await
     }
 
     async fn respond(&self, response: Response) -> Result<()> {
-        call(|reply| self.wiring.reminders.send(ToReminders::Respond(response.clone(), reply))).await?
-    }
-}
-
-async fn call<T>(send: impl Fn(oneshot::Sender<T>)) -> Result<T> {
-    for _ in 0..ATTEMPTS {
-        let (reply, answer) = oneshot::channel();
-        send(reply);
-        match answer.await {
-            Ok(answer) => return Ok(answer),
-            Err(_) => tokio::time::sleep(BETWEEN_ATTEMPTS).await,
-        }
-    }
-    bail!("a part of the monitor is down; see `yourturn doctor`")
-}
-
-impl View {
-    pub(super) fn is_ready(&self) -> bool {
-        self.snapshot.schema == SCHEMA
+        self.doors.reminders.call(|reply| ToReminders::Respond(response.clone(), reply)).await?
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread;
 
 use adapters::process::{Processes, System};
 use adapters::{Panes, Pid};
@@ -11,13 +12,17 @@ use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use watcher::{Area, Inbox, SystemEvents, WatchError, Watches};
 
-use super::part::Part;
 use crate::terminals::LivePanes;
 
 pub type Eventually<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
+pub type Job = Box<dyn FnOnce() + Send>;
+
 pub trait Rim: Send + Sync {
     fn wall_time(&self) -> Timestamp;
+
+    /// A thread for blocking work, which ends once it is dropped and its jobs are done.
+    fn thread(&self, name: &str) -> Arc<dyn Thread>;
 
     fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches>;
 
@@ -30,8 +35,18 @@ pub trait Rim: Send + Sync {
 
     fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool>;
 
-    /// Runs in each actor before each message, which lets the simulator crash it there.
-    fn before_message(&self, _: &Part) {}
+    /// Marks a place at which the simulator can crash the actor: before a handler, or in the middle of one.
+    fn crash_point(&self) {}
+}
+
+pub trait Thread: Send + Sync {
+    /// Runs `job` after those before it.
+    fn run(&self, job: Job);
+}
+
+struct SystemThread {
+    name: String,
+    jobs: OnceLock<mpsc::Sender<Job>>,
 }
 
 #[derive(Default)]
@@ -46,6 +61,10 @@ static LOOKING: Semaphore = Semaphore::const_new(2);
 impl Rim for ThisMachine {
     fn wall_time(&self) -> Timestamp {
         Timestamp::now()
+    }
+
+    fn thread(&self, name: &str) -> Arc<dyn Thread> {
+        Arc::new(SystemThread { name: name.to_owned(), jobs: OnceLock::new() })
     }
 
     fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches> {
@@ -88,6 +107,23 @@ impl Rim for ThisMachine {
             };
             tokio::task::spawn_blocking(look).await.unwrap_or(false)
         })
+    }
+}
+
+impl Thread for SystemThread {
+    fn run(&self, job: Job) {
+        if self.jobs.get().is_none() {
+            let (jobs, queue) = mpsc::channel::<Job>();
+            let work = || queue.into_iter().for_each(|job| job());
+            if thread::Builder::new().name(self.name.clone()).spawn(work).is_ok() {
+                self.jobs.set(jobs).ok();
+            }
+        }
+        match self.jobs.get() {
+            Some(jobs) => drop(jobs.send(job)),
+            // While the system has no thread to give, the work must still be done.
+            None => job(),
+        }
     }
 }
 

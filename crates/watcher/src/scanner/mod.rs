@@ -43,11 +43,12 @@ pub(crate) struct Scanner {
 struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
+    is_folder: bool,
 }
 
 impl Stamp {
     fn of(metadata: &Metadata) -> Stamp {
-        Stamp { size: metadata.len(), modified: metadata.modified().ok() }
+        Stamp { size: metadata.len(), modified: metadata.modified().ok(), is_folder: metadata.is_dir() }
     }
 }
 
@@ -77,7 +78,7 @@ impl Scanner {
     /// An event is believed even if the metadata looks the same, since times are coarse.
     pub(crate) fn announced(&mut self, paths: BTreeSet<PathBuf>, now: Now) -> BTreeSet<PathBuf> {
         for path in paths {
-            if self.warm.contains_key(&path) && !path.is_dir() {
+            if self.knows(&path) {
                 self.changed.insert(path);
                 continue;
             }
@@ -125,6 +126,10 @@ impl Scanner {
         let files = self.interest.files.difference(&old.files).filter(|file| !self.warm.contains_key(*file));
         let folders = self.interest.folders.difference(&old.folders).filter(|folder| folder.is_dir());
         files.chain(folders).cloned().collect()
+    }
+
+    pub(crate) fn knows(&self, file: &Path) -> bool {
+        self.warm.get(file).is_some_and(|stamp| !stamp.is_folder)
     }
 
     pub(crate) fn needs_polling(&self) -> bool {

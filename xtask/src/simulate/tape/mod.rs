@@ -103,7 +103,7 @@ pub fn play(text: &str) -> Result<Outcome> {
         Ok(Outcome {
             faults: judge::faults(&entries, &timeline),
             timeline: describe(&timeline, short),
-            messages: 0,
+            crash_points: 0,
         })
     })
 }

@@ -35,6 +35,10 @@ impl Agent for Claude {
         Root { in_home: ".claude", variable: "CLAUDE_CONFIG_DIR", in_variable: None }
     }
 
+    fn is_always_listed(&self) -> bool {
+        true
+    }
+
     fn source(&self, root: &Path, applications: &[PathBuf]) -> Box<dyn Source> {
         Box::new(source::Sessions::new(root, applications))
     }

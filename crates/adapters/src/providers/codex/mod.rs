@@ -37,6 +37,10 @@ impl Agent for Codex {
         Root { in_home: ".codex", variable: "CODEX_HOME", in_variable: None }
     }
 
+    fn is_always_listed(&self) -> bool {
+        true
+    }
+
     fn source(&self, root: &Path, _: &[PathBuf]) -> Box<dyn Source> {
         Box::new(source::Threads::new(root))
     }

@@ -1,99 +1,110 @@
+//! Joins every report into one snapshot.
+
 use std::sync::Arc;
 
 use adapters::{Provider, Report};
 use aggregator::{Board, Host, Responses, SCHEMA, Session, Snapshot, Status};
+use tokio::sync::{oneshot, watch};
 use watcher::{Now, Steady};
 
-use super::{ToParser, ToReminders, ToRemote};
-use crate::pipeline::actor::Stage;
-use crate::pipeline::part::Part;
-use crate::pipeline::wiring::Wiring;
+use crate::pipeline::actor::{Kept, Lent, Stage};
+use crate::pipeline::address::Outlet;
+use crate::pipeline::view::View;
+use crate::storage::settings::Settings;
 
-pub(crate) enum ToAggregator {
-    Report(Report),
+pub enum ToAggregator {
+    Tick,
+    Configure(Arc<Settings>),
+    Problems(Vec<String>),
+    /// None for a provider that is not installed, or cannot be read.
+    Report(Provider, Option<Arc<Report>>),
     /// Another machine's snapshot, or None when its link is lost.
     Relay(Host, Option<Arc<Snapshot>>),
     Respond(Responses),
-    /// The settings or the problems have changed.
-    Refresh,
+    /// The reply says that all that was sent before has been published.
+    CatchUp(oneshot::Sender<()>),
     /// A question that changes nothing.
     Inspect(Box<dyn FnOnce(&Board) + Send>),
 }
 
-pub(super) struct AggregatorStage(Arc<Wiring>);
+#[derive(Clone)]
+pub struct Setup {
+    pub board: Kept<Board>,
+    pub publisher: Publisher,
+    pub has_remotes: bool,
+}
 
-impl AggregatorStage {
-    pub(super) fn start(wiring: Arc<Wiring>) -> AggregatorStage {
-        wiring.reminders.send(ToReminders::Refresh);
-        wiring.remotes.lock().values().for_each(|remote| remote.send(ToRemote::Resend));
-        let stage = AggregatorStage(wiring);
-        stage.refresh();
-        stage
-    }
+/// Gives each new snapshot to the reminders and to the surfaces.
+#[derive(Clone)]
+pub struct Publisher {
+    view: watch::Sender<View>,
+    reminders: Outlet<Arc<Snapshot>>,
+}
 
-    fn refresh(&self) {
-        let (settings, mut board) = (self.0.settings(), self.0.board.lock());
-        let hosts: Vec<Host> = settings.remote.iter().map(|remote| remote.name.clone()).collect();
-        board.configure(
-            settings.ageing,
-            settings.sessions.clone(),
-            if self.0.mode.runs_on() { &hosts } else { &[] },
-        );
-        board.set_problems(self.0.problems());
-        if self.0.is_down(Part::Reminders) {
-            board.respond(self.0.queue.lock().0.responses());
-        }
-        for &provider in Provider::ALL {
-            if self.0.is_down(Part::Watcher(provider)) || self.0.is_down(Part::Parser(provider)) {
-                board.excuse(provider);
-            } else {
-                self.0.parsers[&provider].send(ToParser::Resend);
-            }
-        }
-    }
+pub struct AggregatorStage {
+    board: Lent<Board>,
+    publisher: Publisher,
+    has_remotes: bool,
 }
 
 impl Stage for AggregatorStage {
     type Message = ToAggregator;
+    type Setup = Setup;
+    const TICK: ToAggregator = ToAggregator::Tick;
 
-    fn handle(&mut self, message: ToAggregator, now: Now) {
-        let board = &self.0.board;
+    async fn start(Setup { board, publisher, has_remotes }: Setup) -> Self {
+        AggregatorStage { board: board.lock_owned().await, publisher, has_remotes }
+    }
+
+    async fn handle(&mut self, message: ToAggregator, now: Now) {
         match message {
-            ToAggregator::Report(report) => board.lock().report(report, now),
-            ToAggregator::Relay(host, snapshot) => board.lock().relay(&host, snapshot.as_deref(), now),
-            ToAggregator::Respond(responses) => board.lock().respond(responses),
-            ToAggregator::Refresh => self.refresh(),
-            ToAggregator::Inspect(inspect) => inspect(&board.lock()),
+            ToAggregator::Tick => {}
+            ToAggregator::Configure(settings) => {
+                let remotes = settings.remote.iter().filter(|_| self.has_remotes);
+                let hosts: Vec<Host> = remotes.map(|remote| remote.name.clone()).collect();
+                self.board.configure(settings.ageing, settings.sessions.clone(), &hosts);
+            }
+            ToAggregator::Problems(problems) => self.board.set_problems(problems),
+            ToAggregator::Report(_, Some(report)) => self.board.report(Arc::unwrap_or_clone(report), now),
+            ToAggregator::Report(provider, None) => self.board.excuse(provider),
+            ToAggregator::Relay(host, snapshot) => self.board.relay(&host, snapshot.as_deref(), now),
+            ToAggregator::Respond(responses) => self.board.respond(responses),
+            ToAggregator::CatchUp(reply) => _ = reply.send(()),
+            ToAggregator::Inspect(inspect) => inspect(&self.board),
         }
     }
 
-    fn advance(&mut self, now: Now) -> Option<Steady> {
-        let mut board = self.0.board.lock();
-        publish(&self.0, board.snapshot(now)?);
-        board.deadline()
+    async fn advance(&mut self, now: Now) -> Option<Steady> {
+        self.publisher.publish(self.board.snapshot(now)?);
+        self.board.deadline()
     }
 }
 
-pub(crate) fn publish_only_problems(wiring: &Wiring) {
-    let providers = Provider::ALL.iter().map(|&provider| (provider, Status::default())).collect();
-    publish(
-        wiring,
-        Snapshot { schema: SCHEMA, providers, problems: wiring.problems(), ..Snapshot::default() },
-    );
-}
-
-fn publish(wiring: &Wiring, snapshot: Snapshot) {
-    let before = wiring.view.borrow().snapshot.clone();
-    if *before == snapshot {
-        return;
+impl Publisher {
+    pub fn new(view: watch::Sender<View>, reminders: Outlet<Arc<Snapshot>>) -> Publisher {
+        Publisher { view, reminders }
     }
-    for session in &snapshot.sessions {
-        let Session { provider, id, state, key, rule, .. } = &**session;
-        if before.find(&session.thread()).is_none_or(|old| (&old.state, &old.key) != (state, key)) {
-            tracing::info!("{provider} {:?} is {state} by rule {rule}", id.as_str());
+
+    /// Replaces all that is shown with these problems.
+    pub fn publish_only(&self, problems: Vec<String>) {
+        let listed = Provider::ALL.iter().filter(|provider| provider.is_always_listed());
+        let providers = listed.map(|&provider| (provider, Status::default())).collect();
+        self.publish(Snapshot { schema: SCHEMA, providers, problems, ..Snapshot::default() });
+    }
+
+    fn publish(&self, snapshot: Snapshot) {
+        let before = self.view.borrow().snapshot.clone();
+        if *before == snapshot {
+            return;
         }
+        for session in &snapshot.sessions {
+            let Session { provider, id, state, key, rule, .. } = &**session;
+            if before.find(&session.thread()).is_none_or(|old| (&old.state, &old.key) != (state, key)) {
+                tracing::info!("{provider} {:?} is {state} by rule {rule}", id.as_str());
+            }
+        }
+        let snapshot = Arc::new(snapshot);
+        self.reminders.send(snapshot.clone());
+        self.view.send_modify(|view| view.snapshot = snapshot);
     }
-    let snapshot = Arc::new(snapshot);
-    wiring.reminders.send(ToReminders::Snapshot(snapshot.clone()));
-    wiring.view.send_modify(|view| view.snapshot = snapshot);
 }

@@ -1,32 +1,54 @@
+//! Reads one provider's changed files, and reports all that is known of its sessions.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::{Parser, Pid, Provider, Report};
+use adapters::{Parser, Pid, Places, Provider, Report};
+use tokio::sync::oneshot;
 use watcher::{Changes, Interest, Now, Steady};
 
-use super::{ToAggregator, ToWatcher};
-use crate::pipeline::actor::{Stage, Task};
-use crate::pipeline::wiring::Wiring;
+use crate::pipeline::actor::{Kept, Stage, Task};
+use crate::pipeline::address::{Address, Outlet};
+use crate::pipeline::clock::Clock;
+use crate::pipeline::rim::Rim;
+use crate::pipeline::worker::Worker;
+use crate::storage::settings::Settings;
 
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
 const PROGRESS_GAP: Duration = Duration::from_millis(900);
 /// While files keep changing a scan comes within this, and saves waking up for the progress alone.
 const NEXT_SCAN: Duration = Duration::from_millis(100);
 
-pub(crate) enum ToParser {
+pub enum ToParser {
+    Tick,
     Changes(Changes),
+    /// The sender is dropped when these have been read, with the processes, and any change is reported.
+    LookAgain(Changes, oneshot::Sender<()>),
     ProcessEnded,
-    Resend,
 }
 
-pub(super) struct ParserStage {
-    wiring: Arc<Wiring>,
-    provider: Provider,
-    /// None until a complete scan has been read, since a partial report would retract alerts.
-    sent: Option<Report>,
-    interest: Option<Interest>,
+#[derive(Clone)]
+pub struct Setup {
+    pub myself: Address<ToParser>,
+    pub provider: Provider,
+    pub places: Places,
+    pub settings: Arc<Settings>,
+    /// False for a single look, after which nothing needs following.
+    pub runs_on: bool,
+    pub parser: Kept<Option<Parser>>,
+    pub reports: Outlet<Option<Arc<Report>>>,
+    pub interest: Outlet<Interest>,
+    pub worker: Worker,
+    pub rim: Arc<dyn Rim>,
+    pub clock: Clock,
+}
+
+pub struct ParserStage {
+    given: Arc<Setup>,
+    /// False until a complete scan has been read, since a partial report would retract alerts.
+    has_read_all: bool,
     /// Files that have changed, but can show only progress.
     unread: BTreeSet<PathBuf>,
     /// Each live agent, with the task that waits for its end. Those without one are polled.
@@ -36,20 +58,15 @@ pub(super) struct ParserStage {
     next_look: Option<Steady>,
 }
 
-impl ParserStage {
-    pub(super) fn start(wiring: Arc<Wiring>, provider: Provider, crashes: u32) -> ParserStage {
-        // What the parser has seen come and go is worth keeping, unless it is what causes the crashes.
-        if crashes != 1 {
-            *wiring.kept_parsers[&provider].lock() = None;
-        }
-        if crashes > 0 {
-            wiring.watchers[&provider].send(ToWatcher::StartOver);
-        }
+impl Stage for ParserStage {
+    type Message = ToParser;
+    type Setup = Setup;
+    const TICK: ToParser = ToParser::Tick;
+
+    async fn start(setup: Setup) -> Self {
         ParserStage {
-            wiring,
-            provider,
-            sent: None,
-            interest: None,
+            given: Arc::new(setup),
+            has_read_all: false,
             unread: BTreeSet::new(),
             exits: BTreeMap::new(),
             next_poll: Steady::START,
@@ -58,43 +75,67 @@ impl ParserStage {
         }
     }
 
-    fn update(&mut self, mut changed: BTreeSet<PathBuf>, check_processes: bool, now: Now) {
-        if check_processes {
-            self.next_poll = now.steady + self.wiring.settings().watch.poll_gap();
+    async fn handle(&mut self, message: ToParser, now: Now) {
+        match message {
+            ToParser::Changes(changes) if changes.is_complete => {
+                self.next_progress = Steady::START;
+                self.update(changes.paths, true, now).await;
+                self.has_read_all = true;
+            }
+            _ if !self.has_read_all => {}
+            ToParser::Changes(changes) => self.update(changes.paths, changes.is_recovery, now).await,
+            ToParser::LookAgain(changes, _done) => self.update(changes.paths, true, now).await,
+            ToParser::ProcessEnded => self.update(BTreeSet::new(), true, now).await,
+            ToParser::Tick => {}
         }
-        let wiring = self.wiring.clone();
-        let mut kept = wiring.kept_parsers[&self.provider].lock();
-        let parser = kept.get_or_insert_with(|| {
-            let horizon = wiring.settings().ageing.horizon();
-            Parser::new(
-                self.provider,
-                &wiring.places(self.provider),
-                horizon,
-                wiring.rim.processes(),
-                wiring.rim.panes(),
-                now,
-            )
-        });
-        parser.set_stall(wiring.settings().ageing.stall);
+    }
+
+    async fn advance(&mut self, now: Now) -> Option<Steady> {
+        let is_due = |deadline: Option<Steady>| deadline.is_some_and(|deadline| deadline <= now.steady);
+        if is_due(self.poll_deadline()) || is_due(self.next_look) {
+            self.update(BTreeSet::new(), is_due(self.poll_deadline()), now).await;
+        }
+        self.next_look.into_iter().chain(self.poll_deadline()).min()
+    }
+}
+
+impl ParserStage {
+    async fn update(&mut self, mut changed: BTreeSet<PathBuf>, check_processes: bool, now: Now) {
+        if check_processes {
+            self.next_poll = now.steady + self.given.settings.watch.poll_gap();
+        }
+        let mut parser = self.given.parser.clone().lock_owned().await;
         let is_early = now.steady < self.next_progress;
-        if is_early && !check_processes && !changed.is_empty() && parser.can_wait(&changed) {
+        let can_wait = |parser: &Parser| !changed.is_empty() && parser.can_wait(&changed);
+        if is_early && !check_processes && parser.as_ref().is_some_and(can_wait) {
             self.unread.extend(changed);
             return self.await_progress();
         }
         changed.append(&mut self.unread);
-        let report = parser.update(&changed, check_processes, now);
-        self.next_look = parser.deadline();
-        match &self.sent {
-            Some(sent) if *sent == report => {}
-            Some(sent) if is_early && !report.reading.is_news_after(&sent.reading) => {
+        let (given, is_first) = (self.given.clone(), !self.has_read_all);
+        let read = move || {
+            let Setup { provider, places, settings, rim, clock, .. } = &*given;
+            let (horizon, now) = (settings.ageing.horizon(), clock.now());
+            let parser = parser
+                .get_or_insert_with(|| Parser::new(*provider, places, horizon, rim.processes(), rim.panes(), now));
+            if is_first {
+                parser.move_to(places);
+                parser.set_stall(settings.ageing.stall);
+            }
+            (parser.update(&changed, check_processes, now), parser.interest(), parser.deadline())
+        };
+        let (report, interest, next_look) = self.given.worker.run(read).await;
+        self.given.rim.crash_point();
+        self.next_look = next_look;
+        let sent = self.given.reports.last().flatten();
+        if sent.as_deref().filter(|_| !is_first) != Some(&report) {
+            if is_early && sent.as_ref().is_some_and(|sent| !report.reading.is_news_after(&sent.reading)) {
                 return self.await_progress();
             }
-            _ => self.send(report, now),
+            self.send(report, sent.as_deref(), now);
         }
-        let interest = parser.interest();
-        if self.wiring.mode.runs_on() && self.interest.as_ref() != Some(&interest) {
-            self.wiring.watchers[&self.provider].send(ToWatcher::Follow(interest.clone()));
-            self.interest = Some(interest);
+        if self.given.runs_on {
+            self.given.interest.send(interest);
         }
     }
 
@@ -102,20 +143,17 @@ impl ParserStage {
         self.next_look = self.next_look.into_iter().chain([self.next_progress + NEXT_SCAN]).min();
     }
 
-    fn send(&mut self, report: Report, now: Now) {
+    fn send(&mut self, report: Report, before: Option<&Report>, now: Now) {
         let size = |report: &Report| (report.reading.evidence.len(), report.reading.tally.clone());
-        if self.sent.as_ref().map(size) != Some(size(&report)) {
-            tracing::info!(
-                "following {} files; unused records: {:?}",
-                report.reading.evidence.len(),
-                report.reading.tally
-            );
+        if before.map(size) != Some(size(&report)) {
+            let (files, unused) = size(&report);
+            tracing::info!("following {files} files; unused records: {unused:?}");
         }
-        self.wiring.aggregator.send(ToAggregator::Report(report.clone()));
-        if self.wiring.mode.runs_on() {
+        if self.given.runs_on {
             self.await_exits(&report);
         }
-        (self.sent, self.next_progress) = (Some(report), now.steady + PROGRESS_GAP);
+        self.given.reports.send(Some(Arc::new(report)));
+        self.next_progress = now.steady + PROGRESS_GAP;
     }
 
     fn await_exits(&mut self, report: &Report) {
@@ -124,8 +162,7 @@ impl ParserStage {
         self.exits.retain(|pid, _| pids.contains(pid));
         for pid in pids {
             self.exits.entry(pid).or_insert_with(|| {
-                let (exit, myself) =
-                    (self.wiring.rim.exit_of(pid)?, self.wiring.parsers[&self.provider].clone());
+                let (exit, myself) = (self.given.rim.exit_of(pid)?, self.given.myself.clone());
                 Some(Task::spawn(async move {
                     exit.await;
                     myself.send(ToParser::ProcessEnded);
@@ -136,34 +173,5 @@ impl ParserStage {
 
     fn poll_deadline(&self) -> Option<Steady> {
         self.exits.values().any(Option::is_none).then_some(self.next_poll)
-    }
-}
-
-impl Stage for ParserStage {
-    type Message = ToParser;
-
-    fn handle(&mut self, message: ToParser, now: Now) {
-        match message {
-            ToParser::Changes(changes) if changes.is_complete => {
-                // The watcher may be a new one.
-                self.interest = None;
-                self.update(changes.paths, true, now);
-            }
-            _ if self.sent.is_none() => {}
-            ToParser::Changes(changes) => self.update(changes.paths, changes.is_recovery, now),
-            ToParser::ProcessEnded => self.update(BTreeSet::new(), true, now),
-            ToParser::Resend => self
-                .sent
-                .iter()
-                .for_each(|report| self.wiring.aggregator.send(ToAggregator::Report(report.clone()))),
-        }
-    }
-
-    fn advance(&mut self, now: Now) -> Option<Steady> {
-        let is_due = |deadline: Option<Steady>| deadline.is_some_and(|deadline| deadline <= now.steady);
-        if is_due(self.poll_deadline()) || is_due(self.next_look) {
-            self.update(BTreeSet::new(), is_due(self.poll_deadline()), now);
-        }
-        self.next_look.into_iter().chain(self.poll_deadline()).min()
     }
 }

@@ -4,15 +4,14 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Host, Snapshot};
+use aggregator::Snapshot;
 use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use watcher::{Now, Steady};
 
-use super::ToAggregator;
 use super::remote_line::{LONGEST_LINE, snapshot_in};
-use crate::pipeline::actor::{Address, Stage, Task};
-use crate::pipeline::wiring::Wiring;
+use crate::pipeline::actor::{Stage, Task};
+use crate::pipeline::address::{Address, Outlet};
 use crate::storage::settings::CommandLine;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -24,18 +23,22 @@ const FIRST_SNAPSHOT_WITHIN: Duration = Duration::from_mins(1);
 /// The rest after each line, which keeps a flood from taking the processor or filling a mailbox.
 const LINE_GAP: Duration = Duration::from_millis(2);
 
-pub(crate) enum ToRemote {
+pub enum ToRemote {
+    Tick,
     Heard(Arc<Snapshot>),
     Lost(anyhow::Error),
-    Resend,
 }
 
-pub(super) struct RemoteStage {
-    wiring: Arc<Wiring>,
-    host: Host,
-    myself: Address<ToRemote>,
+#[derive(Clone)]
+pub struct Setup {
+    pub myself: Address<ToRemote>,
+    pub command: CommandLine,
+    pub relay: Outlet<Option<Arc<Snapshot>>>,
+}
+
+pub struct RemoteStage {
+    given: Setup,
     link: Link,
-    latest: Option<Arc<Snapshot>>,
     backoff: Duration,
 }
 
@@ -44,51 +47,45 @@ enum Link {
     Down { retry: Steady },
 }
 
-impl RemoteStage {
-    pub(super) fn start(wiring: Arc<Wiring>, host: Host, myself: Address<ToRemote>) -> RemoteStage {
-        wiring.aggregator.send(ToAggregator::Relay(host.clone(), None));
-        RemoteStage {
-            wiring,
-            host,
-            myself,
-            link: Link::Down { retry: Steady::START },
-            latest: None,
-            backoff: FIRST_BACKOFF,
-        }
-    }
-}
-
 impl Stage for RemoteStage {
     type Message = ToRemote;
+    type Setup = Setup;
+    const TICK: ToRemote = ToRemote::Tick;
 
-    fn handle(&mut self, message: ToRemote, now: Now) {
+    async fn start(given: Setup) -> Self {
+        given.relay.send(None);
+        RemoteStage { given, link: Link::Down { retry: Steady::START }, backoff: FIRST_BACKOFF }
+    }
+
+    async fn handle(&mut self, message: ToRemote, now: Now) {
+        let is_connected = self.given.relay.last().flatten().is_some();
         match message {
+            ToRemote::Tick => {}
             ToRemote::Heard(snapshot) => {
-                if self.latest.replace(snapshot).is_none() {
+                if !is_connected {
                     tracing::info!("connected");
                 }
+                self.given.relay.send(Some(snapshot));
             }
             ToRemote::Lost(why) => {
-                if matches!(self.link, Link::Up { since, .. } if self.latest.is_some() && since + STABLE_AFTER <= now.steady)
+                if matches!(self.link, Link::Up { since, .. } if is_connected && since + STABLE_AFTER <= now.steady)
                 {
                     self.backoff = FIRST_BACKOFF;
                 }
                 tracing::warn!("{why:#}; trying again in {:?}", self.backoff);
-                (self.link, self.latest) = (Link::Down { retry: now.steady + self.backoff }, None);
+                self.link = Link::Down { retry: now.steady + self.backoff };
                 self.backoff = (self.backoff * 2).min(LONGEST_BACKOFF);
+                self.given.relay.send(None);
             }
-            ToRemote::Resend => {}
         }
-        self.wiring.aggregator.send(ToAggregator::Relay(self.host.clone(), self.latest.clone()));
     }
 
-    fn advance(&mut self, now: Now) -> Option<Steady> {
+    async fn advance(&mut self, now: Now) -> Option<Steady> {
         let Link::Down { retry } = self.link else { return None };
         if now.steady < retry {
             return Some(retry);
         }
-        let (command, myself) =
-            (self.wiring.settings().remote_named(&self.host)?.command.clone(), self.myself.clone());
+        let Setup { command, myself, .. } = self.given.clone();
         let reader = Task::spawn(async move {
             let Err(why) = read(&command, &myself).await;
             myself.send(ToRemote::Lost(why));
