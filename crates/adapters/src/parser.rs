@@ -69,7 +69,14 @@ impl Parser {
     ) -> Self {
         let world = World { now, started: now.steady, horizon, stall: None, processes, panes };
         let (checks, checkouts) = Default::default();
-        Parser { provider, sources: places.sources(provider), roots: places.roots.clone(), checks, checkouts, world }
+        Parser {
+            provider,
+            sources: places.sources(provider),
+            roots: places.roots.clone(),
+            checks,
+            checkouts,
+            world,
+        }
     }
 
     /// Reads these roots from now on, and keeps what it knows of those that it had before.

@@ -111,7 +111,8 @@ impl Board {
 
     /// The providers that have a status: those in use, here or on another machine.
     fn listed(&self, rows: &[Arc<Session>]) -> impl Iterator<Item = Provider> {
-        let here = self.locals.iter().filter(|(provider, local)| local.is_some() || provider.is_always_listed());
+        let here =
+            self.locals.iter().filter(|(provider, local)| local.is_some() || provider.is_always_listed());
         let anywhere = rows.iter().map(|session| session.provider);
         here.map(|(&provider, _)| provider).chain(anywhere).collect::<BTreeSet<_>>().into_iter()
     }

@@ -57,7 +57,11 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
             };
             actual.push((scenario.notices.iter().find(is_it).map_or(*at, |(due, _)| *due), line.clone()));
         }
-        Ok(Outcome { timeline, faults: diff(expected, actual), crash_points: run.machine.state().crash_points })
+        Ok(Outcome {
+            timeline,
+            faults: diff(expected, actual),
+            crash_points: run.machine.state().crash_points,
+        })
     })
 }
 

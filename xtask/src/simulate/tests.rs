@@ -59,11 +59,7 @@ fn a_crash_of_any_actor_at_any_point_changes_nothing() {
         for point in random.choose_multiple(1..=points, (POINTS_PER_SCENARIO / points).max(1)) {
             let faults = play::play(&scenario, Some(point)).unwrap().faults;
             if !faults.is_empty() {
-                failures.push(format!(
-                    "{} crashing at point {point}\n{}",
-                    name_of(file),
-                    faults.join("\n")
-                ));
+                failures.push(format!("{} crashing at point {point}\n{}", name_of(file), faults.join("\n")));
             }
         }
     }

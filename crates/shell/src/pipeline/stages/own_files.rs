@@ -84,7 +84,16 @@ impl Stage for OwnFilesStage {
 
     async fn start(Setup { myself, folders, view, lookout, found, scanned }: Setup) -> Self {
         let lookout = Lookout::new(lookout, move || myself.send(ToOwnFiles::Tick));
-        OwnFilesStage { folders, view, lookout, found, absent: Arc::default(), scanned, settings_due: None, state_due: None }
+        OwnFilesStage {
+            folders,
+            view,
+            lookout,
+            found,
+            absent: Arc::default(),
+            scanned,
+            settings_due: None,
+            state_due: None,
+        }
     }
 
     async fn handle(&mut self, message: ToOwnFiles, _: Now) {

@@ -116,8 +116,9 @@ impl ParserStage {
         let read = move || {
             let Setup { provider, places, settings, rim, clock, .. } = &*given;
             let (horizon, now) = (settings.ageing.horizon(), clock.now());
-            let parser = parser
-                .get_or_insert_with(|| Parser::new(*provider, places, horizon, rim.processes(), rim.panes(), now));
+            let parser = parser.get_or_insert_with(|| {
+                Parser::new(*provider, places, horizon, rim.processes(), rim.panes(), now)
+            });
             if is_first {
                 parser.move_to(places);
                 parser.set_stall(settings.ageing.stall);

@@ -81,7 +81,8 @@ impl Stage for RemindersStage {
 
     async fn start(given: Setup) -> Self {
         let memory = given.memory.clone().lock_owned().await;
-        let mut stage = RemindersStage { given, memory, lookouts: BTreeMap::new(), archived: Ledger::default() };
+        let mut stage =
+            RemindersStage { given, memory, lookouts: BTreeMap::new(), archived: Ledger::default() };
         stage.reload().await;
         stage
     }

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::Provider;
 use ::aggregator::Responses;
+use adapters::Provider;
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
 use watcher::Area;
@@ -80,7 +80,8 @@ impl Actor for Supervisor {
 
     async fn pre_start(&self, myself: ActorRef<ToSupervisor>, (): ()) -> Result<Cast, ActorProcessingErr> {
         self.address.attach(myself.clone());
-        let seats = Provider::ALL.iter().map(|&provider| (provider, Seat::new(provider, &self.doors.aggregator)));
+        let seats =
+            Provider::ALL.iter().map(|&provider| (provider, Seat::new(provider, &self.doors.aggregator)));
         let mut cast = Cast { children: BTreeMap::new(), seats: seats.collect() };
         Provider::ALL.iter().for_each(|&provider| self.launch(provider, &mut cast, None));
         cast.add(Part::Reminders, self.reminders());
@@ -93,7 +94,12 @@ impl Actor for Supervisor {
         Ok(cast)
     }
 
-    async fn handle(&self, myself: ActorRef<ToSupervisor>, message: ToSupervisor, cast: &mut Cast) -> Outcome {
+    async fn handle(
+        &self,
+        myself: ActorRef<ToSupervisor>,
+        message: ToSupervisor,
+        cast: &mut Cast,
+    ) -> Outcome {
         match message {
             ToSupervisor::Restart(part) => self.restart(part, &myself, cast).await?,
             ToSupervisor::CheckRecovery(part) => {
@@ -107,7 +113,9 @@ impl Actor for Supervisor {
             ToSupervisor::Notice(Finding::Installed(provider)) => self.welcome(provider, cast),
             ToSupervisor::Found(provider, found) => self.seat(provider, found, cast),
             ToSupervisor::AddRoot(provider, root, done) => self.add_root(provider, root, done, cast),
-            ToSupervisor::LookAgain(provider, done) => cast.tell_watcher(provider, ToWatcher::LookAgain(done)),
+            ToSupervisor::LookAgain(provider, done) => {
+                cast.tell_watcher(provider, ToWatcher::LookAgain(done))
+            }
         }
         self.start_new(&myself, cast).await
     }

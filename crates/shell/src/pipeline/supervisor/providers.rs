@@ -64,7 +64,8 @@ impl Supervisor {
         self.dismiss(&Part::Watcher(provider), cast);
         self.dismiss(&Part::Parser(provider), cast);
         let Some(seat) = cast.seats.get_mut(&provider) else { return };
-        let (settings, folders, added) = (self.doors.settings(), self.folders.clone(), seat.added_roots.clone());
+        let (settings, folders, added) =
+            (self.doors.settings(), self.folders.clone(), seat.added_roots.clone());
         let worker = Worker::new(provider.label(), &*self.rim, self.doors.problems.clone());
         let its_worker = worker.clone();
         let found = worker.offload(move || {
@@ -119,7 +120,10 @@ impl Supervisor {
                     lookout: self.lookout(areas, worker),
                 };
                 cast.add(Part::Parser(provider), Recipe::Parser(Role { address: parser, setup: parsing }));
-                cast.add(Part::Watcher(provider), Recipe::Watcher(Role { address: watcher, setup: watching }));
+                cast.add(
+                    Part::Watcher(provider),
+                    Recipe::Watcher(Role { address: watcher, setup: watching }),
+                );
             }
         }
         let missing = |(&provider, seat): (&Provider, &Seat)| Some((provider, seat.missing_roots.clone()?));
@@ -133,7 +137,13 @@ impl Supervisor {
         }
     }
 
-    pub(super) fn add_root(&self, provider: Provider, root: PathBuf, done: oneshot::Sender<()>, cast: &mut Cast) {
+    pub(super) fn add_root(
+        &self,
+        provider: Provider,
+        root: PathBuf,
+        done: oneshot::Sender<()>,
+        cast: &mut Cast,
+    ) {
         let Some(seat) = cast.seats.get_mut(&provider) else { return };
         let is_new = root != self.folders.root(provider) && !seat.added_roots.contains(&root);
         if is_new {
