@@ -4,6 +4,7 @@
 //!
 //! Invariant: no jump is better than a wrong one, and ids and paths are only ever arguments.
 
+mod lookout;
 mod plan;
 mod route;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 use adapters::Panes;
 use aggregator::Session;
 
+pub use self::lookout::{Lookout, Presence};
 pub use self::plan::{Outcome, Plan};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
@@ -37,14 +39,10 @@ pub fn user_is_at(session: &Session) -> bool {
     route::user_is_at(session, &ThisMachine::remembering(GLANCE))
 }
 
-/// The one process in whose terminal the session is shown.
-pub fn shown_by(session: &Session) -> Option<adapters::Pid> {
-    route::shown_by(session, &ThisMachine::remembering(GLANCE))
-}
-
 /// What the session's pane shows now.
 pub fn pane_text(session: &Session) -> Option<String> {
-    PanesOf(&ThisMachine::remembering(Duration::ZERO)).text(shown_by(session)?)
+    let pid = route::shown_by(session, &ThisMachine::remembering(GLANCE))?;
+    PanesOf(&ThisMachine::default()).text(pid)
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ mod kitty;
 pub mod launch;
 pub mod machine;
 mod panes;
+mod place;
 mod search;
 mod terminal_app;
 pub mod tmux;
@@ -23,6 +24,7 @@ mod windows;
 mod zellij;
 
 pub use self::panes::{LivePanes, PanesOf};
+pub use self::place::{Holder, Place};
 pub use self::search::{Search, Seat};
 
 /// The one item, if there is exactly one.

@@ -22,7 +22,9 @@ const IN_USE: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Server {
-    pub socket: String,
+    socket: String,
+    /// Tells it from a later server on the same socket.
+    pid: Pid,
     /// The server's own executable speaks its protocol, and need not be on our `PATH`.
     program: String,
 }
@@ -35,7 +37,7 @@ pub struct Pane<'a> {
     /// The process that tmux started in it.
     pub pid: Pid,
     session: &'a str,
-    pub window: &'a str,
+    window: &'a str,
     id: &'a str,
     is_current: bool,
     label: &'a str,
@@ -58,20 +60,33 @@ impl Server {
     /// The server in whose pane a process runs.
     pub fn of(lineage: &Lineage) -> Option<Server> {
         let server = lineage.terminal().filter(|terminal| is_tmux(&terminal.name))?;
-        Some(Server::new(socket(lineage.variable("TMUX")?)?, &server.program))
+        Some(Server::new(socket(lineage.variable("TMUX")?)?, server.pid, &server.program))
     }
 
     /// The server from within which we were started.
     pub fn around_us(facts: &dyn Facts) -> Option<Server> {
-        let variable = facts.variable("TMUX")?;
-        let server = facts.process(Pid(variable.rsplit(',').nth(1)?.parse().ok()?))?;
-        Some(Server::new(socket(&variable)?, &server.program)).filter(|_| is_tmux(&server.name))
+        Server::named_by(facts, &facts.variable("TMUX")?)
     }
 
-    fn new(socket: &str, program: &str) -> Server {
+    /// The one that a plain `tmux` talks to.
+    pub fn usual(facts: &dyn Facts) -> Option<Server> {
+        let variable = facts.ask(&Call::new("tmux", &["-u", "display-message", "-p", "#{socket_path},#{pid},"]))?;
+        Server::named_by(facts, &variable)
+    }
+
+    fn named_by(facts: &dyn Facts, variable: &str) -> Option<Server> {
+        let server = facts.process(Pid(variable.rsplit(',').nth(1)?.parse().ok()?))?;
+        is_tmux(&server.name).then_some(Server::new(socket(variable)?, server.pid, &server.program))
+    }
+
+    pub fn new(socket: &str, pid: Pid, program: &str) -> Server {
         // That is how Linux names an executable that has been upgraded since it was started.
         let program = program.trim_end_matches(" (deleted)");
-        Server { socket: socket.to_owned(), program: program.to_owned() }
+        Server { socket: socket.to_owned(), pid, program: program.to_owned() }
+    }
+
+    pub fn is_running(&self, facts: &dyn Facts) -> bool {
+        facts.process(self.pid).is_some_and(|process| is_tmux(&process.name))
     }
 
     /// One call that runs these commands in turn. Each word stays one word.
@@ -116,6 +131,12 @@ impl Listing {
             let used_at = activity.parse().ok().and_then(|second| Timestamp::from_second(second).ok());
             Client { pid, session, used_at: used_at.unwrap_or_default(), flags, name, term, term_type }
         })
+    }
+
+    /// The [`Pane::pid`] of each pane that a client is in.
+    pub fn current_panes(&self) -> Vec<Pid> {
+        let is_attached = |pane: &Pane| self.clients().any(|client| client.session == pane.session);
+        self.panes().filter(|pane| pane.is_current && is_attached(pane)).map(|pane| pane.pid).collect()
     }
 
     fn rows(&self, kind: &'static str) -> impl Iterator<Item = (Pid, [&str; 6])> {

@@ -44,7 +44,7 @@ pub fn mac_app(search: &Search, lineage: &Lineage) -> Option<Call> {
     Some(Call::new("open", &["-a", &format!("{app}.app")]))
 }
 
-fn is_one_pane(lineage: &Lineage) -> bool {
+pub fn is_one_pane(lineage: &Lineage) -> bool {
     lineage.terminal().is_some_and(|terminal| WITHOUT_TABS.contains(&&*terminal.name))
 }
 

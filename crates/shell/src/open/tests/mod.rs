@@ -6,11 +6,11 @@ mod terminals;
 use std::path::{Path, PathBuf};
 
 use adapters::Pid;
-use adapters::process::{Claim, Presence, Processes};
+use adapters::process::{self, Claim, Processes};
 use aggregator::{Session, State};
 use jiff::Timestamp;
 
-use super::route;
+use super::{Lookout, Presence, route};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 use crate::terminals::machine::{Call, Facts, Os, Process, Step, Window};
@@ -61,7 +61,7 @@ impl World {
             files: Vec::new(),
             registry_entry: None,
             windows: Vec::new(),
-            tty: None,
+            tty: Some("/dev/pts/1"),
         }
     }
 
@@ -124,7 +124,11 @@ impl World {
     }
 
     fn user_is_there(&self) -> bool {
-        route::user_is_at(&self.session, self)
+        self.presence() == Presence::There
+    }
+
+    fn presence(&self) -> Presence {
+        Lookout::default().presence_on(self, &[self.session.clone().into()])[0]
     }
 }
 
@@ -180,8 +184,8 @@ impl Facts for World {
 }
 
 impl Processes for World {
-    fn check(&self, claim: &Claim) -> Presence {
-        self.process(claim.pid, &[]).map_or(Presence::Absent, |process| Presence::Running(process.pid))
+    fn check(&self, claim: &Claim) -> process::Presence {
+        self.process(claim.pid, &[]).map_or(process::Presence::Absent, |process| process::Presence::Running(process.pid))
     }
 
     fn process(&self, pid: Pid, _: &[&str]) -> Option<Process> {
@@ -196,11 +200,11 @@ impl Processes for World {
         Some(self.processes.iter().filter(|it| it.parent == Some(parent)).map(|it| it.pid).collect())
     }
 
-    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
-        vec![Presence::Unknown; locks.len()]
+    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<process::Presence> {
+        vec![process::Presence::Unknown; locks.len()]
     }
 
-    fn writer(&self, _: &Path, _: &str) -> Presence {
-        Presence::Unknown
+    fn writer(&self, _: &Path, _: &str) -> process::Presence {
+        process::Presence::Unknown
     }
 }

@@ -171,7 +171,7 @@ fn the_outcome_owns_up_to_a_step_that_failed() {
 #[test]
 fn a_window_that_does_not_come_forward_rings_and_is_not_reached() {
     let xterm = World::of("claude").running(&["5 xterm", "100 claude DISPLAY=:0"]).window(1, 5, "");
-    let outcome = xterm.but(|it| it.tty = Some("/dev/pts/1")).plan().carry_out(&mut |step| match step {
+    let outcome = xterm.plan().carry_out(&mut |step| match step {
         Step::Raise { .. } => bail!("refused"),
         _ => Ok(()),
     });

@@ -68,7 +68,7 @@ fn with_no_desktop_the_user_is_at_a_client_that_was_used_lately() {
 #[test]
 fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
     let gnome =
-        tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused").but(|it| it.tty = Some("/dev/pts/1"));
+        tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused");
     let switch = "run tmux -S /sock switch-client -c a -t $1:@2.%3";
     gnome.check(&[
         "Would select tmux pane work:0.1, in terminal (process 1). It has no window that can be raised.",
@@ -191,6 +191,7 @@ fn an_editor_gets_its_link_only_in_the_right_window() {
     code.window(3, 8, "shop - Visual Studio Code").check(&[
         "Would change nothing: the session is in a window of Code (folder /home/dev/shop). Any of its 3 \
          windows could be the one.",
+        "ring the bell of /dev/pts/1",
     ]);
     let storage = r#"{"backupWorkspaces": {"folders": [{"folderUri": "file:///home/%64ev"}]}}"#;
     on(Os::Mac, &["9 '/Apps/VS.app/Helper.app/Code Helper'", "100 claude"])
@@ -206,7 +207,7 @@ fn a_terminal_with_tabs_is_raised_by_title_and_never_proves_presence() {
     let terminal = on(Os::Windows, &["1 explorer", "9 WindowsTerminal", "100 claude"]);
     let terminal = terminal.window(2, 9, "✳ Fix the login").window(1, 1, "Files").window(3, 9, "PowerShell");
     assert!(terminal.plan().to_string().ends_with("raise window 0x2"));
-    assert!(!terminal.user_is_there());
+    assert_eq!(terminal.presence(), Presence::Unknowable);
     assert!(terminal.window(4, 9, "Fix the login").plan().to_string().starts_with("Would change nothing"));
 }
 
@@ -215,6 +216,7 @@ fn the_terminal_that_started_the_terminal_is_the_wrong_one() {
     claude(&["1 xterm", "9 ptyxis", "100 claude DISPLAY=:0 WINDOWID=1 TMUX=/sock,3,0"]).window(1, 1, "").check(&[
         "Would change nothing: the session is in ptyxis (process 9) (folder /home/dev/shop). It has no window \
          that can be raised.",
+        "ring the bell of /dev/pts/1",
     ]);
 }
 
