@@ -10,8 +10,8 @@ use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 use crate::storage::{files, logs, roots, state};
-use crate::surfaces::commands;
 use crate::surfaces::screen::{Backstage, Screen};
+use crate::surfaces::{commands, terminal};
 use crate::system::search_path;
 use crate::system::stop::Stop;
 
@@ -48,12 +48,15 @@ async fn serve(
         () = stop.asked() => return Ok(()),
     };
     let (screen, backstage) = Screen::new();
-    let server = Server { monitor: monitor.clone(), screen, stop: stop.clone() };
+    let tmux = terminal::TmuxServers::default();
+    let terminals = terminal::run(monitor.clone(), tmux.clone(), screen.reach(), stop.asked());
+    let server = Server { monitor: monitor.clone(), screen, tmux, stop: stop.clone() };
     let commands = tokio::spawn(commands::run(monitor.clone(), stop.asked()));
-    let (listened, (), _) = tokio::join!(
+    let (listened, ..) = tokio::join!(
         stop.after(server.listen(&mut instance)),
         stop.after(desktop(monitor.clone(), backstage, stop.clone())),
         commands,
+        terminals,
     );
     monitor.stop().await;
     tracing::info!("yourturn quits");

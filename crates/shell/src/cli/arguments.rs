@@ -67,6 +67,10 @@ pub(super) enum Command {
     },
     /// Show the rule and the evidence behind a session's state
     Why { session: String },
+    /// Set up the running tmux server and start the monitor. For `run-shell 'yourturn tmux'`
+    Tmux,
+    /// Show a sample alert on each surface, and say which those are
+    TestAlert,
     /// Check the set-up
     Doctor {
         /// Print a report that is safe to paste in public

@@ -11,6 +11,7 @@ mod respond;
 mod select;
 mod setup;
 mod status;
+mod terminal;
 mod wait;
 mod watch;
 mod why;
@@ -71,6 +72,8 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Doctor { report } => block_on(doctor::run(once(), report)),
         Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
         Command::Config { edit } => setup::config(&folders, edit),
+        Command::Tmux => block_on(terminal::tmux(once())),
+        Command::TestAlert => block_on(terminal::test_alert(once())),
         Command::Start => block_on(lifecycle::start(&folders)),
         Command::Quit => block_on(lifecycle::quit(&folders)),
         Command::Autostart { switch } => setup::autostart(switch),

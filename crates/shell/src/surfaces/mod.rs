@@ -4,3 +4,4 @@ pub(crate) mod commands;
 #[cfg(feature = "desktop")]
 pub mod desktop;
 pub mod screen;
+pub mod terminal;

@@ -15,6 +15,7 @@ pub use self::instance::Instance;
 pub use self::server::Server;
 use crate::storage::roots::MovedRoot;
 use crate::system::login::Login;
+use crate::terminals::tmux;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +40,10 @@ pub enum Request {
     Follow(Login),
     /// Answered by the [`Finding`](crate::surfaces::screen::Finding)s for a user in this login.
     CheckDesktop(Login),
+    /// Shows a sample alert there, and is answered likewise.
+    TestDesktop,
+    /// `yourturn tmux` has set this server up, so the monitor is to keep its marks.
+    AddTmux(tmux::Server),
 }
 
 /// An answer that is an error starts with this, which no JSON does.

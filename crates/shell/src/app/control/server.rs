@@ -13,6 +13,7 @@ use super::{Instance, REFUSAL, Request};
 use crate::pipeline::{Event, Monitor};
 use crate::storage::roots::{self, MovedRoot};
 use crate::surfaces::screen::Screen;
+use crate::surfaces::terminal::TmuxServers;
 use crate::system::stop::Stop;
 
 const LONGEST_REQUEST: u64 = 1 << 20;
@@ -24,6 +25,7 @@ const MOMENT: Duration = Duration::from_millis(200);
 pub struct Server {
     pub monitor: Monitor,
     pub screen: Screen,
+    pub tmux: TmuxServers,
     pub stop: Stop,
 }
 
@@ -99,6 +101,8 @@ impl Server {
             Request::Health => line(&monitor.inspect(Board::health).await?),
             Request::SecondStart(login) => line(&self.screen.second_start(login)),
             Request::Follow(login) => line(&self.screen.follow(login)),
+            Request::AddTmux(server) => line(&self.tmux.add(server)),
+            Request::TestDesktop => line(&self.screen.test().await),
             Request::CheckDesktop(login) => line(&self.screen.check(login).await),
         };
         Ok(stream.write_all(&answer?).await?)
