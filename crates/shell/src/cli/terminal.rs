@@ -22,7 +22,8 @@ use crate::terminals::tmux::Server;
 pub(super) async fn tmux(mut client: Client) -> Result<()> {
     let facts = ThisMachine::default();
     let server = Server::around_us(&facts).or_else(|| Server::usual(&facts));
-    let server = server.context("no tmux is running; add `run-shell 'yourturn tmux'` to ~/.tmux.conf and start it")?;
+    let server =
+        server.context("no tmux is running; add `run-shell 'yourturn tmux'` to ~/.tmux.conf and start it")?;
     let keys = terminal::setup::apply(&facts, &server, &env::current_exe()?.to_string_lossy())?;
     lifecycle::start(&client.folders).await?;
     client.ask::<()>(Request::AddTmux(server)).await?;

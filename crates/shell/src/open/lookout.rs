@@ -56,7 +56,11 @@ impl Lookout {
                 let list = || server.list(facts).map(|listing| listing.current_panes()).unwrap_or_default();
                 on_screen.entry(server.clone()).or_insert_with(list).contains(&place.root)
             });
-            if may_be_on_screen && route::user_is_at(session, facts) { Presence::There } else { Presence::Elsewhere }
+            if may_be_on_screen && route::user_is_at(session, facts) {
+                Presence::There
+            } else {
+                Presence::Elsewhere
+            }
         };
         sessions.iter().map(presence).collect()
     }
@@ -65,7 +69,8 @@ impl Lookout {
         if session.host.is_some() {
             return None;
         }
-        let (name, signs) = ((session.provider, session.id.clone()), (session.pid, session.since, session.title.clone()));
+        let (name, signs) =
+            ((session.provider, session.id.clone()), (session.pid, session.since, session.title.clone()));
         // An agent that died has left its pane behind.
         let has_died = session.state == State::Failed && session.live == Some(false);
         if let Some(last) = self.0.lock().get(&name).filter(|last| last.signs == signs || has_died) {

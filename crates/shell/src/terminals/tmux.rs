@@ -70,7 +70,8 @@ impl Server {
 
     /// The one that a plain `tmux` talks to.
     pub fn usual(facts: &dyn Facts) -> Option<Server> {
-        let variable = facts.ask(&Call::new("tmux", &["-u", "display-message", "-p", "#{socket_path},#{pid},"]))?;
+        let variable =
+            facts.ask(&Call::new("tmux", &["-u", "display-message", "-p", "#{socket_path},#{pid},"]))?;
         Server::named_by(facts, &variable)
     }
 

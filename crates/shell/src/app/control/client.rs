@@ -84,7 +84,12 @@ impl Client {
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
-                self.own.insert(Server { monitor, screen: Screen::default(), tmux: Default::default(), stop: Stop::default() })
+                self.own.insert(Server {
+                    monitor,
+                    screen: Screen::default(),
+                    tmux: Default::default(),
+                    stop: Stop::default(),
+                })
             }
         };
         let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);

@@ -185,7 +185,8 @@ impl Facts for World {
 
 impl Processes for World {
     fn check(&self, claim: &Claim) -> process::Presence {
-        self.process(claim.pid, &[]).map_or(process::Presence::Absent, |process| process::Presence::Running(process.pid))
+        self.process(claim.pid, &[])
+            .map_or(process::Presence::Absent, |process| process::Presence::Running(process.pid))
     }
 
     fn process(&self, pid: Pid, _: &[&str]) -> Option<Process> {

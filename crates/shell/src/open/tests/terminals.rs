@@ -67,8 +67,7 @@ fn with_no_desktop_the_user_is_at_a_client_that_was_used_lately() {
 
 #[test]
 fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
-    let gnome =
-        tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused");
+    let gnome = tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused");
     let switch = "run tmux -S /sock switch-client -c a -t $1:@2.%3";
     gnome.check(&[
         "Would select tmux pane work:0.1, in terminal (process 1). It has no window that can be raised.",

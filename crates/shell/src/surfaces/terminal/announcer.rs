@@ -83,6 +83,8 @@ impl Announced {
     }
 
     fn close(self) -> impl Iterator<Item = Write> {
-        self.told.into_iter().filter_map(move |viewer| Some((viewer.tty, viewer.dialect.close(&self.card.key)?)))
+        self.told
+            .into_iter()
+            .filter_map(move |viewer| Some((viewer.tty, viewer.dialect.close(&self.card.key)?)))
     }
 }

@@ -34,7 +34,11 @@ impl Audience<'_> {
             Holder::OtherMultiplexer => Vec::from_iter(self.around(place.root, &["screen"])),
             Holder::Terminal => Vec::from_iter(self.around(place.root, &[])),
         });
-        if own.is_empty() { servers.into_iter().flat_map(|server| self.attached_to(server)).collect() } else { own }
+        if own.is_empty() {
+            servers.into_iter().flat_map(|server| self.attached_to(server)).collect()
+        } else {
+            own
+        }
     }
 
     /// tmux passes no notification on, so each client's terminal is written to directly.
@@ -53,7 +57,8 @@ impl Audience<'_> {
         let variable = |name: &str| process.as_ref()?.variable(name);
         // Of these, SSH passes on only the first two.
         let by_variable = ["TERM", "LC_TERMINAL", "TERM_PROGRAM"].into_iter().filter_map(variable);
-        let names = names.iter().copied().chain(by_variable).chain(variable("KONSOLE_VERSION").map(|_| "konsole"));
+        let names =
+            names.iter().copied().chain(by_variable).chain(variable("KONSOLE_VERSION").map(|_| "konsole"));
         let is_on_the_desktop = self.facts.os().has_desktop(|name| variable(name).is_some());
         Some(Viewer { tty, dialect: Dialect::choose(self.setting, names)?, is_on_the_desktop })
     }

@@ -21,14 +21,22 @@ const TERMINAL: &str = "terminal";
 /// Who is told of alerts, where the monitor `has_desktop` or not.
 pub fn check(snapshot: &Snapshot, setting: TerminalNotify, has_desktop: bool) -> Vec<Finding> {
     let told = |viewer: &Viewer| {
-        Finding::new(TERMINAL, Verdict::Works, format!("alerts go to {} as {}", viewer.tty.display(), viewer.dialect))
+        Finding::new(
+            TERMINAL,
+            Verdict::Works,
+            format!("alerts go to {} as {}", viewer.tty.display(), viewer.dialect),
+        )
     };
     let mut findings = each_viewer(snapshot, setting, has_desktop, told);
     let facts = ThisMachine::default();
     findings.extend(Server::around_us(&facts).map(|server| {
         match server.ask(&facts, SURVEY).and_then(|survey| Marks::default().commands(&survey)) {
             Some(_) => Finding::new("tmux", Verdict::Works, "this server is set up"),
-            None => Finding::new("tmux", Verdict::Missing, "not set up; add `run-shell 'yourturn tmux'` to ~/.tmux.conf"),
+            None => Finding::new(
+                "tmux",
+                Verdict::Missing,
+                "not set up; add `run-shell 'yourturn tmux'` to ~/.tmux.conf",
+            ),
         }
     }));
     findings
@@ -40,7 +48,9 @@ pub fn test(sample: &Card, snapshot: &Snapshot, setting: TerminalNotify, has_des
         let (device, dialect) = (viewer.tty.display(), viewer.dialect);
         match tty::write(&viewer.tty, &dialect.show(sample)) {
             Ok(()) => Finding::new(TERMINAL, Verdict::Works, format!("sent to {device} as {dialect}")),
-            Err(error) => Finding::new(TERMINAL, Verdict::Fault, format!("cannot write to {device}: {error:#}")),
+            Err(error) => {
+                Finding::new(TERMINAL, Verdict::Fault, format!("cannot write to {device}: {error:#}"))
+            }
         }
     })
 }
@@ -55,7 +65,8 @@ fn each_viewer(
     let (facts, lookout) = (ThisMachine::default(), Lookout::default());
     let audience = Audience { facts: &facts, setting };
     let places = snapshot.sessions.iter().filter_map(|session| lookout.place(session));
-    let servers: BTreeSet<_> = places.filter_map(|it| it.tmux().cloned()).chain(Server::around_us(&facts)).collect();
+    let servers: BTreeSet<_> =
+        places.filter_map(|it| it.tmux().cloned()).chain(Server::around_us(&facts)).collect();
     let mut viewers = audience.of(None, &servers);
     let ours = Place::of(&facts, Pid(process::id())).filter(|place| place.tmux().is_none());
     viewers.extend(audience.of(ours.as_ref(), []));

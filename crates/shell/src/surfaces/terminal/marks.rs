@@ -56,10 +56,12 @@ impl Marks {
         // Each window's mark now, and the place in `self.panes` of its most urgent pane.
         let mut windows = BTreeMap::<&str, (&str, usize)>::new();
         for line in lines {
-            let Some([pid, window, mark]) = line.splitn(3, ' ').collect::<Vec<_>>().as_array().copied() else {
+            let Some([pid, window, mark]) = line.splitn(3, ' ').collect::<Vec<_>>().as_array().copied()
+            else {
                 continue;
             };
-            let rank = self.panes.iter().position(|(root, _)| pid.parse() == Ok(root.0)).unwrap_or(usize::MAX);
+            let rank =
+                self.panes.iter().position(|(root, _)| pid.parse() == Ok(root.0)).unwrap_or(usize::MAX);
             let (_, best) = windows.entry(window).or_insert((mark, rank));
             *best = rank.min(*best);
         }

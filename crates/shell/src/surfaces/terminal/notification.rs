@@ -46,7 +46,8 @@ impl Dialect {
     fn of(name: &str) -> Option<Dialect> {
         let name = name.to_lowercase();
         let is = |any: &[&str]| any.iter().any(|start| name.trim_start_matches("xterm-").starts_with(start));
-        let foot_1 = name.strip_prefix("foot(1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        let foot_1 =
+            name.strip_prefix("foot(1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
         Some(match foot_1 {
             Some(..18) => Dialect::Osc777,
             _ if is(&["kitty", "foot"]) => Dialect::Osc99,

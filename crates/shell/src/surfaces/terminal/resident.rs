@@ -46,7 +46,12 @@ impl TmuxServers {
 }
 
 /// When `stop` fires, it takes back what it has shown.
-pub async fn run(monitor: Monitor, servers: TmuxServers, reach: watch::Receiver<Reach>, stop: impl Future<Output = ()>) {
+pub async fn run(
+    monitor: Monitor,
+    servers: TmuxServers,
+    reach: watch::Receiver<Reach>,
+    stop: impl Future<Output = ()>,
+) {
     let (stopping, stopped) = watch::channel(false);
     let lookout = Arc::<Lookout>::default();
     let stopped = || async { _ = stopped.clone().wait_for(|&has| has).await };
@@ -75,9 +80,13 @@ async fn announce(
         if wanted != last {
             let (reach, servers, lookout) = (wanted.1.clone(), servers.0.borrow().clone(), lookout.clone());
             let work = move || {
-                let audience = Audience { facts: &ThisMachine::remembering(BURST), setting: view.settings.terminal.notify };
+                let audience = Audience {
+                    facts: &ThisMachine::remembering(BURST),
+                    setting: view.settings.terminal.notify,
+                };
                 send(announcer.reconcile(&view.alerts, &reach, Timestamp::now(), |alert| {
-                    let place = view.snapshot.find(&alert.thread()).and_then(|session| lookout.place(session));
+                    let place =
+                        view.snapshot.find(&alert.thread()).and_then(|session| lookout.place(session));
                     audience.of(place.as_ref(), &servers)
                 }));
                 announcer
@@ -112,7 +121,9 @@ async fn mark(
     added.mark_changed();
     loop {
         if added.has_changed().ok()? {
-            marker.servers.extend(added.borrow_and_update().iter().map(|server| (server.clone(), Pushed::Nothing)));
+            marker
+                .servers
+                .extend(added.borrow_and_update().iter().map(|server| (server.clone(), Pushed::Nothing)));
         }
         let inbox = Inbox::new(views.borrow_and_update().snapshot.clone());
         let is_blocked = inbox.rows.iter().any(|row| row.tone == State::NeedsInput);
@@ -158,13 +169,18 @@ enum Pushed {
 impl Marker {
     fn update(&mut self, inbox: &Inbox) {
         let rows = inbox.rows.iter().filter(|row| row.tone != State::Idle);
-        let places: Vec<_> = rows.filter_map(|row| Some((self.lookout.place(&row.session)?, row.tone))).collect();
+        let places: Vec<_> =
+            rows.filter_map(|row| Some((self.lookout.place(&row.session)?, row.tone))).collect();
         for server in places.iter().filter_map(|(place, _)| place.tmux()) {
             self.servers.entry(server.clone()).or_insert(Pushed::Nothing);
         }
         for (server, pushed) in self.servers.iter_mut().filter(|(_, pushed)| **pushed != Pushed::Unwanted) {
             let its_own = places.iter().filter(|(place, _)| place.tmux() == Some(server));
-            let marks = Marks::new(inbox, its_own.map(|(place, tone)| (place.root, *tone)).collect(), Timestamp::now());
+            let marks = Marks::new(
+                inbox,
+                its_own.map(|(place, tone)| (place.root, *tone)).collect(),
+                Timestamp::now(),
+            );
             if !matches!(pushed, Pushed::Marks(last) if *last == marks) {
                 *pushed = push(server, marks);
             }
@@ -186,7 +202,10 @@ fn push(server: &Server, marks: Marks) -> Pushed {
         return if server.is_running(&facts) { Pushed::Nothing } else { Pushed::Unwanted };
     };
     let Some(commands) = marks.commands(&survey) else { return Pushed::Unwanted };
-    match commands.chunks(COMMANDS_PER_CALL).try_for_each(|some| machine::perform(&Step::Run(server.call(some)))) {
+    match commands
+        .chunks(COMMANDS_PER_CALL)
+        .try_for_each(|some| machine::perform(&Step::Run(server.call(some))))
+    {
         Ok(()) => Pushed::Marks(marks),
         Err(error) => {
             warn!(target: "terminal", "cannot mark tmux's windows: {error:#}");

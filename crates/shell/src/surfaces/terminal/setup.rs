@@ -52,7 +52,8 @@ pub fn apply(facts: &dyn Facts, server: &Server, program: &str) -> Result<Vec<St
 
 impl Config {
     fn read(facts: &dyn Facts, server: &Server) -> Option<Config> {
-        let option = |name| Some(server.ask(facts, &[&["show-options", "-gv", name]])?.strip_suffix('\n')?.to_owned());
+        let option =
+            |name| Some(server.ask(facts, &[&["show-options", "-gv", name]])?.strip_suffix('\n')?.to_owned());
         Some(Config {
             left: option("status-left")?,
             right: option("status-right")?,
@@ -70,7 +71,10 @@ impl Config {
         changes.add(&["set-option", "-g", WANTED, "1"]);
 
         // The user may have placed it already, or have a bar of `yourturn watch`.
-        if ![&self.left, &self.right].iter().any(|side| side.contains(MARK) || side.contains("yourturn watch")) {
+        if ![&self.left, &self.right]
+            .iter()
+            .any(|side| side.contains(MARK) || side.contains("yourturn watch"))
+        {
             let segment = format!("#{{?#{{e|<:#{{client_width}},{WIDE}}},#{{{SHORT}}},#{{{LONG}}}}}");
             changes.add(&["set-option", "-g", "status-right", &(segment + &self.right)]);
             let length = self.right_length + SEGMENT_WIDTH;
@@ -90,8 +94,15 @@ impl Config {
         changes.bind(&self.keys, PICK_KEY, "lists the sessions", &pick);
         // What went wrong passes through an option, because tmux would run a `#(…)` in a message.
         let tmux = server.call(&[["set-option", "-g", "@yourturn-said"]]);
-        let next = format!(r#"said=$({program} open 2>&1) || {tmux} "$said" \; display-message '#{{@yourturn-said}}'"#);
-        changes.bind(&self.keys, NEXT_KEY, "goes to the next session", &["run-shell", "-b", &next.replace('#', "##")]);
+        let next = format!(
+            r#"said=$({program} open 2>&1) || {tmux} "$said" \; display-message '#{{@yourturn-said}}'"#
+        );
+        changes.bind(
+            &self.keys,
+            NEXT_KEY,
+            "goes to the next session",
+            &["run-shell", "-b", &next.replace('#', "##")],
+        );
         Ok(changes)
     }
 }
@@ -102,7 +113,8 @@ impl Changes {
     }
 
     fn bind(&mut self, keys: &str, key: &str, purpose: &str, command: &[&str]) {
-        let bound = keys.lines().filter_map(|line| line.trim_start().split_once(' ')).find(|(it, _)| *it == key);
+        let bound =
+            keys.lines().filter_map(|line| line.trim_start().split_once(' ')).find(|(it, _)| *it == key);
         if bound.is_some_and(|(_, note)| !note.trim_start().starts_with(NOTE)) {
             return self.report.push(format!("The prefix and `{key}` is taken, so no key {purpose}."));
         }
@@ -114,7 +126,8 @@ impl Changes {
 /// A format that shows a window's mark.
 fn symbol() -> String {
     let one = |(state, symbol): &(State, &str)| {
-        let shown = marks::colours(*state).map_or((*symbol).to_owned(), |it| format!("{it}{symbol}#[default]"));
+        let shown =
+            marks::colours(*state).map_or((*symbol).to_owned(), |it| format!("{it}{symbol}#[default]"));
         format!("#{{?#{{==:#{{{MARK}}},{state}}},{shown},}}")
     };
     SYMBOLS.iter().map(one).collect()

@@ -41,7 +41,11 @@ fn each_terminal_gets_the_sequence_that_it_knows() {
 #[test]
 fn hostile_text_cannot_leave_its_notification() {
     let hostile = "4;1;\x1b\\\x1b]52;c;eA==\x07\u{9c}\n".repeat(50_000);
-    let card = Card::new(&Alert { label: Some(hostile.clone()), excerpt: Excerpt::of(&hostile), ..alert("claude/a") });
+    let card = Card::new(&Alert {
+        label: Some(hostile.clone()),
+        excerpt: Excerpt::of(&hostile),
+        ..alert("claude/a")
+    });
     for (dialect, sequences) in [(Dialect::Osc9, 1), (Dialect::Osc99, 2), (Dialect::Osc777, 1)] {
         let text = dialect.show(&card);
         assert_eq!(text.matches(char::is_control).collect::<String>(), "\x1b\x1b".repeat(sequences));
@@ -52,7 +56,8 @@ fn hostile_text_cannot_leave_its_notification() {
 
 /// Plays views to a terminal on the desktop and one behind SSH, and gives what each view wrote to which.
 fn written(views: &[(&[Alert], &Reach)]) -> Vec<String> {
-    let viewer = |tty: &str| Viewer { tty: tty.into(), dialect: Dialect::Osc99, is_on_the_desktop: tty == "local" };
+    let viewer =
+        |tty: &str| Viewer { tty: tty.into(), dialect: Dialect::Osc99, is_on_the_desktop: tty == "local" };
     let mut announcer = Announcer::new(NOW);
     let play = |&(alerts, reach): &(&[Alert], &Reach)| {
         let writes = announcer.reconcile(alerts, reach, NOW, |_| vec![viewer("local"), viewer("ssh")]);
@@ -73,7 +78,10 @@ fn an_alert_goes_once_to_each_terminal_that_the_desktop_does_not_serve() {
     let reminder = &[Alert { occasion: Occasion::Reminder, ..one[0].clone() }];
     let restored = &[Alert { since: NOW - SignedDuration::from_mins(1), ..one[0].clone() }];
 
-    assert_eq!(written(&[(one, server), (reworded, server), (&[], server)]), ["+local +ssh", "", "-local -ssh"]);
+    assert_eq!(
+        written(&[(one, server), (reworded, server), (&[], server)]),
+        ["+local +ssh", "", "-local -ssh"]
+    );
     assert_eq!(written(&[(one, desktop), (reminder, desktop)]), ["+ssh", "-ssh +ssh"]);
     assert_eq!(written(&[(one, desktop), (one, broken), (one, broken)]), ["+ssh", "+local", ""]);
     assert_eq!(written(&[(restored, server), (reminder, server)]), ["", "+local +ssh"]);
@@ -82,10 +90,19 @@ fn an_alert_goes_once_to_each_terminal_that_the_desktop_does_not_serve() {
 #[test]
 fn a_window_is_marked_by_its_most_urgent_pane_and_only_changes_are_sent() {
     let panes = vec![(Pid(2), State::NeedsInput), (Pid(3), State::YourTurn), (Pid(1), State::Working)];
-    let (marks, survey) = (Marks::new(&Inbox::new(busy()), panes, NOW), "1\n1 @0 \n2 @0 \n3 @1 your_turn\n4 @2 failed\n5 @3 \n");
+    let (marks, survey) = (
+        Marks::new(&Inbox::new(busy()), panes, NOW),
+        "1\n1 @0 \n2 @0 \n3 @1 your_turn\n4 @2 failed\n5 @3 \n",
+    );
     let commands: Vec<_> = marks.commands(survey).unwrap().iter().map(|words| words.join(" ")).collect();
-    assert!(commands[0].contains(" 2 blocked 47m (shop/auth) · 1 finished") && commands[1].contains(" 2 blocked #["));
-    assert_eq!(commands[2..], ["set-option -q -w -t @0 @yourturn needs_input", "set-option -q -w -t @2 -u @yourturn"]);
+    assert!(
+        commands[0].contains(" 2 blocked 47m (shop/auth) · 1 finished")
+            && commands[1].contains(" 2 blocked #[")
+    );
+    assert_eq!(
+        commands[2..],
+        ["set-option -q -w -t @0 @yourturn needs_input", "set-option -q -w -t @2 -u @yourturn"]
+    );
     assert_eq!(marks.commands("\n1 @0 \n"), None);
 }
 
@@ -94,8 +111,13 @@ fn the_segment_is_text_and_is_absent_when_nothing_goes_on() {
     let segment = |session: Session| {
         Marks::new(&Inbox::new(snapshot([session])), Vec::new(), NOW).commands("1\n").unwrap()[0].join(" ")
     };
-    assert!(segment(session("claude/a", State::Failed, 0, "#[bg=red]#(id)", "")).contains("(##[bg=red]##(id))"));
-    assert_eq!(segment(session("claude/a", State::Idle, 0, "shop", "")), "set-option -q -g -u @yourturn-status");
+    assert!(
+        segment(session("claude/a", State::Failed, 0, "#[bg=red]#(id)", "")).contains("(##[bg=red]##(id))")
+    );
+    assert_eq!(
+        segment(session("claude/a", State::Idle, 0, "shop", "")),
+        "set-option -q -g -u @yourturn-status"
+    );
 }
 
 #[test]
@@ -104,9 +126,17 @@ fn set_up_keeps_what_the_user_has_and_is_safe_to_repeat() {
         let changes = config.changes(&Server::new("/sock", Pid(9), "tmux"), "/my bin/yourturn").unwrap();
         changes.commands.iter().map(|words| words.join(" ")).collect::<Vec<_>>().join("\n")
     };
-    let theirs = Config { right: "%H:%M".into(), right_length: 40, keys: "a  last-window".into(), ..Config::default() };
+    let theirs = Config {
+        right: "%H:%M".into(),
+        right_length: 40,
+        keys: "a  last-window".into(),
+        ..Config::default()
+    };
     let first = changes(&theirs);
-    assert!(first.contains("@yourturn-status}}%H:%M\n") && first.contains("'/my bin/yourturn' pick"), "{first}");
+    assert!(
+        first.contains("@yourturn-status}}%H:%M\n") && first.contains("'/my bin/yourturn' pick"),
+        "{first}"
+    );
     assert!(!first.contains("run-shell"), "{first}");
 
     let again = changes(&Config {
