@@ -22,6 +22,7 @@ macro_rules! providers {
 providers! {
     claude,
     codex,
+    opencode,
 }
 
 /// One kind of agent. It is written as its name in JSON and in the settings.

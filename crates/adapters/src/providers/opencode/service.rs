@@ -1,0 +1,124 @@
+//! Version 2 runs every turn in a service, of which its terminals are clients. So an open turn belongs to
+//! the service, and a finished one to the terminals in its folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use watcher::elapsed;
+
+use super::session::{Asker, SESSION_VARIABLE, Session};
+use super::store::{Head, Version};
+use super::{is_headless, is_server, running};
+use crate::details::Client;
+use crate::ids::{Pid, SessionId};
+use crate::launch::Launch;
+use crate::owner::Sighting;
+use crate::pairing::is_same_folder;
+use crate::process::{Claim, Presence, Process};
+use crate::source::World;
+
+/// An allowed command has a process within a third of this.
+const COMMAND_START: Duration = Duration::from_secs(1);
+/// From the start of `opencode run` to its turn, when it has to start the service first.
+const RUN_START: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct Service {
+    /// OpenCode's processes, as last listed and less those that have ended. None before that.
+    listed: Option<Vec<Process>>,
+    turns: BTreeMap<SessionId, Watched>,
+}
+
+/// A session's turn, as it stood when the processes were last listed.
+#[derive(Clone, Copy, PartialEq)]
+struct Watched {
+    began: Option<Timestamp>,
+    is_open: bool,
+    had_server: bool,
+    /// Without one it is driven from out of sight, as by an app, and no terminal's end is its end.
+    had_terminal: bool,
+}
+
+impl Service {
+    pub(super) fn check_processes(&mut self, world: &World) {
+        let runs = |pid: Pid| {
+            world.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None }) != Presence::Absent
+        };
+        if self.listed.as_ref().is_some_and(|listed| !listed.iter().all(|process| runs(process.pid))) {
+            self.list(world);
+        }
+    }
+
+    /// `was_typed` tells whether a session's last prompt looks like a terminal's.
+    pub(super) fn apply(
+        &mut self,
+        sessions: &mut BTreeMap<SessionId, Session>,
+        mut was_typed: impl FnMut(&Head) -> bool,
+        world: &World,
+    ) {
+        self.turns.retain(|id, _| sessions.contains_key(id));
+        let mut own: Vec<_> = sessions.values_mut().filter(|session| session.head.format == Version::Two).collect();
+        let has_moved = |session: &&mut Session| {
+            let turn = &session.progress.turn;
+            self.turns.get(&session.head.id).is_none_or(|it| (it.began, it.is_open) != (turn.began, turn.phase.is_running()))
+        };
+        if own.iter().any(has_moved) {
+            self.list(world);
+        }
+        let Some(listed) = &self.listed else { return };
+        let servers: Vec<_> = listed.iter().filter(|process| is_server(process)).collect();
+        for session in &mut own {
+            let clients = listed.iter().filter(|process| !is_server(process) && serves(process, &session.head));
+            let (scripts, terminals): (Vec<_>, Vec<_>) = clients.partition(|process| is_headless(process));
+            let (began, is_open) = (session.progress.turn.began, session.progress.turn.phase.is_running());
+            let before = self.turns.get(&session.head.id).copied().filter(|watched| watched.began == began);
+            if before.is_none() && is_open {
+                let is_timely = |it: &&Process| it.age < elapsed(began.unwrap_or(world.now.wall), world.now.wall) + RUN_START;
+                let is_scripted = scripts.iter().any(is_timely) && (terminals.is_empty() || !was_typed(&session.head));
+                session.asker = Some(if is_scripted { Asker::Script } else { Asker::Person(Client::Terminal) });
+            }
+            let had_server = !servers.is_empty() || before.is_some_and(|it| it.had_server);
+            let had_terminal = !terminals.is_empty() || before.is_some_and(|it| it.had_terminal);
+            self.turns.insert(session.head.id.clone(), Watched { began, is_open, had_server, had_terminal });
+
+            let since = session.owner.since().unwrap_or(session.head.created);
+            let marker = |process| Sighting::Marker { process, since };
+            let is_unseen = session.owner.since().is_some() && !had_terminal && session.asker != Some(Asker::Script);
+            let sighting = match (if is_open { &servers[..] } else { &terminals[..] }, is_open) {
+                ([only], _) => marker(Presence::Running(only.pid)),
+                ([], true) if had_server => marker(Presence::Absent),
+                ([], true) => Sighting::NoMarker { is_expected: false },
+                ([], false) if !is_unseen || servers.is_empty() => Sighting::NoMarker { is_expected: true },
+                _ => marker(Presence::Unknown),
+            };
+            session.observe(sighting, world);
+            look_for_commands(session, &servers, world);
+        }
+    }
+
+    /// A listing that fails keeps the last one.
+    fn list(&mut self, world: &World) {
+        self.listed = running(&*world.processes).or(self.listed.take());
+    }
+}
+
+fn serves(client: &Process, head: &Head) -> bool {
+    client.has_argument(&[head.id.as_str()])
+        || client.cwd.as_deref().is_some_and(|cwd| is_same_folder(cwd, Path::new(&head.folder)))
+}
+
+fn look_for_commands(session: &mut Session, servers: &[&Process], world: &World) {
+    let Session { head, progress, launches, .. } = session;
+    if servers.is_empty() {
+        return launches.clear();
+    }
+    for tool in progress.running_tools().filter(|tool| tool.call.tool == "shell") {
+        let launch = launches.entry(tool.call.mark.clone());
+        launch.or_insert_with(|| Launch::new(tool.call.since, COMMAND_START, world.now)).look(world.now, || {
+            let under = |server: &&Process| world.processes.commands(server.pid, SESSION_VARIABLE, head.id.as_str());
+            Some(servers.iter().map(under).collect::<Option<Vec<_>>>()?.concat())
+        });
+    }
+}
