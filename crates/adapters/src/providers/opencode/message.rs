@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::details::Reason;
+use crate::errors::{excerpt_of_error, reason_for};
 use crate::excerpt::Excerpt;
 use crate::ids::Mark;
 use crate::jsonl::Object;
@@ -104,13 +105,11 @@ pub(super) fn context_of(message: &Object) -> Option<u64> {
     Some(counts.into_iter().flatten().fold(0, u64::saturating_add)).filter(|&sum| sum > 0)
 }
 
-/// From an error's name or type, as in `ProviderAuthError` and `provider.auth`, and its HTTP status.
-pub(super) fn reason_of(kind: &str, status: Option<u16>) -> Reason {
-    match status {
-        Some(402) => Reason::Billing,
-        Some(429) => Reason::RateLimit,
-        Some(401) => Reason::SignIn,
-        _ if kind.to_lowercase().contains("auth") => Reason::SignIn,
-        _ => Reason::Api,
-    }
+/// A turn's failure with this error, whose `kind` is as in `ProviderAuthError` or `provider.auth`.
+pub(super) fn failure(mark: Mark, kind: &str, status: Option<u16>, text: &str) -> (Phase, Option<Excerpt>) {
+    let reason = match reason_for(status, text) {
+        Reason::Api if kind.to_lowercase().contains("auth") => Reason::SignIn,
+        reason => reason,
+    };
+    (Phase::Failed(mark, reason), excerpt_of_error(text))
 }

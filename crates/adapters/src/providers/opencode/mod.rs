@@ -7,6 +7,8 @@ mod service;
 mod session;
 mod source;
 mod store;
+#[cfg(test)]
+mod tests;
 mod v1;
 mod v2;
 mod whereabouts;

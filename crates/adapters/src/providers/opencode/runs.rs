@@ -23,6 +23,8 @@ const LAUNCH: Duration = Duration::from_secs(20);
 const FRESH: Duration = Duration::from_secs(3);
 /// A tool asks as it starts, once it has read what it needs for the prompt.
 const TIME_TO_ASK: Duration = Duration::from_secs(10);
+/// Under load, a tool is stored as running a moment after it has asked.
+const STORED_LATE: Duration = Duration::from_secs(1);
 /// More than are ever alive at once. The most recent are kept.
 const MOST_RUNS: usize = 256;
 const MOST_SESSIONS: usize = 1024;
@@ -78,11 +80,11 @@ impl Runs {
             }
             session.asker = self.pairs.process(run).map(asker).or(session.asker);
         }
-        for (run, at, request) in self.requests.drain(..) {
-            let answers_itself = self.pairs.process(&run).is_some_and(|it| it.has_argument(&["--auto", "--yolo"]));
-            let served = own.iter_mut().filter(|(its, _)| **its == run && !answers_itself);
-            attach(&request, at, served.map(|(_, session)| &mut **session));
-        }
+        self.requests.retain(|(run, at, request)| {
+            let answers_itself = self.pairs.process(run).is_some_and(|it| it.has_argument(&["--auto", "--yolo"]));
+            let served = own.iter_mut().filter(|(its, _)| *its == run).map(|(_, session)| &mut **session);
+            !answers_itself && !attach(request, *at, served) && elapsed(*at, world.now.wall) < FRESH
+        });
     }
 
     fn find_processes(&mut self, sessions: &BTreeMap<SessionId, Session>, world: &World) {
@@ -114,22 +116,25 @@ fn asker(process: &Process) -> Asker {
 }
 
 /// A request names no session. It is for the tool that fits it best, among those that ran at the time.
-fn attach<'a>(request: &Request, at: Timestamp, sessions: impl Iterator<Item = &'a mut Session>) {
+/// Returns whether there is one.
+fn attach<'a>(request: &Request, at: Timestamp, sessions: impl Iterator<Item = &'a mut Session>) -> bool {
     let best_of_each = sessions.filter_map(|session| {
         let could_ask = |tool: &&Tool| {
             let is_timely = elapsed(tool.call.since, at) < TIME_TO_ASK || session.requests.contains_key(&tool.call.mark);
-            tool.call.since <= at && tool.ended.is_none_or(|ended| at <= ended) && is_timely && fits(request, tool)
+            elapsed(at, tool.call.since) < STORED_LATE && tool.ended.is_none_or(|ended| at <= ended) && is_timely && fits(request, tool)
         };
         let rank = |tool: &Tool| {
             let has_asked = session.requests.contains_key(&tool.call.mark);
-            (names(request, tool), !has_asked, !tool.has_output, tool.call.since)
+            (names(request, tool), tool.call.since <= at, !has_asked, !tool.has_output, tool.call.since)
         };
         let tool = session.progress.tools.iter().filter(could_ask).max_by_key(|tool| rank(tool))?;
         Some((rank(tool), tool.clone(), session))
     });
-    if let Some((_, tool, session)) = best_of_each.max_by_key(|(rank, ..)| *rank).filter(|(_, tool, _)| tool.is_running) {
+    let Some((_, tool, session)) = best_of_each.max_by_key(|(rank, ..)| *rank) else { return false };
+    if tool.is_running {
         session.requests.insert(tool.call.mark.clone(), tool.permission(request.id.clone(), at));
     }
+    true
 }
 
 fn fits(request: &Request, tool: &Tool) -> bool {

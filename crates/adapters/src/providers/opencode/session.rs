@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::message::Progress;
+use super::message::{Progress, Tool};
 use super::store::{Head, Version};
 use crate::details::{Client, Context, Details};
 use crate::evidence::{Evidence, Role, Status};
@@ -103,7 +103,7 @@ impl Session {
 
     /// No line records the answer. Most tools show it only by ending.
     fn logged_request(&self) -> Option<Ask> {
-        let has_gone_ahead = |tool: &super::message::Tool| tool.has_output && matches!(&*tool.call.tool, "bash" | "task");
+        let has_gone_ahead = |tool: &Tool| tool.has_output && matches!(&*tool.call.tool, "bash" | "task");
         let waiting = self.progress.running_tools().filter(|tool| !has_gone_ahead(tool));
         waiting.filter_map(|tool| self.requests.get(&tool.call.mark)).min_by_key(|ask| ask.since).cloned()
     }

@@ -19,6 +19,7 @@ use crate::owner::Owner;
 use crate::pace::Pace;
 use crate::source::{Source, World, file_name};
 use crate::sqlite::TryAgain;
+use crate::turn::Phase;
 
 /// The ending of the file to which each commit is written. Unofficial builds name their own database.
 const WRITE_AHEAD: &str = "-wal";
@@ -92,7 +93,9 @@ impl Source for Sessions {
     }
 
     fn report(&self, reading: &mut Reading, world: &World) {
-        reading.evidence.extend(self.sessions.values().map(|session| session.evidence(&self.root, world)));
+        // Until its first message, nothing tells whose a session is.
+        let begun = self.sessions.values().filter(|session| session.progress.turn.phase != Phase::Unknown);
+        reading.evidence.extend(begun.map(|session| session.evidence(&self.root, world)));
         for (since, error) in self.databases.values().flat_map(|watched| &watched.failure) {
             if *since + PATIENCE <= world.now.steady {
                 reading.troubles.push(format!("Cannot read OpenCode's database in {}: {error}.", self.root.display()));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::params;
 
-use super::message::{Progress, Tool, answer_in, context_of, reason_of};
+use super::message::{Progress, Tool, answer_in, context_of, failure};
 use super::store::{Head, millis, with_json};
 use crate::excerpt::Excerpt;
 use crate::ids::Mark;
@@ -118,10 +118,7 @@ fn reply(id: &Mark, data: &Object) -> Reply {
     let (name, details) = (error.word("name"), error.object("data"));
     let outcome = match &*name {
         "MessageAbortedError" => (Phase::Idle, None),
-        _ => (
-            Phase::Failed(id.clone(), reason_of(&name, details.get("statusCode"))),
-            Excerpt::of(&details.word("message")),
-        ),
+        _ => failure(id.clone(), &name, details.get("statusCode"), &details.word("message")),
     };
     Reply {
         prompt: data.word("parentID").into_owned(),

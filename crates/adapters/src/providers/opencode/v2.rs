@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::params;
 
-use super::message::{Progress, Tool, answer_in, context_of, reason_of};
+use super::message::{Progress, Tool, answer_in, context_of, failure};
 use super::store::{Head, millis, with_json};
 use crate::excerpt::Excerpt;
 use crate::ids::Mark;
@@ -112,8 +112,8 @@ impl Kind {
             }
             ("idle", "succeeded") => Kind::End(Phase::Completed(mark), None),
             ("idle", "failed") => {
-                let reason = reason_of(&error.word("type"), error.get("status"));
-                Kind::End(Phase::Failed(mark, reason), Excerpt::of(&error.word("message")))
+                let (phase, said) = failure(mark, &error.word("type"), error.get("status"), &error.word("message"));
+                Kind::End(phase, said)
             }
             ("idle", _) => Kind::End(Phase::Idle, None),
             ("compaction", _) if data.word("reason") == "manual" => Kind::ManualCompaction,
