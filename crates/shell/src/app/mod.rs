@@ -1,5 +1,6 @@
 //! Starting the monitor, and reaching one that runs.
 
+mod app_nap;
 pub(crate) mod control;
 pub(crate) mod lifecycle;
 pub(crate) mod resident;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::app::app_nap;
 use crate::app::control::{Instance, Server};
 use crate::app::runtime::block_on;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
@@ -56,6 +57,7 @@ async fn serve(
         stop.after(server.listen(&mut instance)),
         stop.after(desktop(monitor.clone(), backstage, stop.clone())),
         commands,
+        app_nap::prevent_while_needed(&monitor, stop.asked()),
         terminals,
     );
     monitor.stop().await;

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::output::{self, say};
 use crate::inbox::text::plain;
-use crate::storage::logs;
+use crate::storage::{files, logs};
 
 const FOLLOW_GAP: Duration = Duration::from_millis(250);
 
@@ -25,8 +25,8 @@ pub(super) async fn run(folder: &Path, actor: Option<&str>, follow: bool) -> Res
     loop {
         let mut lines = Vec::new();
         for name in names(folder).into_iter().filter(is_wanted) {
-            let text: String =
-                logs::files(folder, &name).iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+            let bytes = logs::files(folder, &name).map(|file| files::read(&file).ok().flatten().unwrap_or_default()).concat();
+            let text = String::from_utf8_lossy(&bytes);
             let last = last_printed.entry(name.clone()).or_default();
             let mut new: Vec<&str> = text.lines().rev().take_while(|line| line != last).collect();
             *last = new.first().map_or(last.clone(), |line| (*line).to_owned());

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::arguments::Switch;
 use super::output::{emit, say};
+use crate::storage::autostart;
 use crate::storage::folders::Folders;
 use crate::storage::settings::{self, Settings};
 
@@ -28,9 +29,10 @@ pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
 }
 
 pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {
-    switch.map_or(Ok(()), |switch| crate::storage::autostart::set(switch == Switch::On))?;
-    let starts = if crate::storage::autostart::is_on()? { "starts" } else { "does not start" };
-    Ok(say(format_args!("yourturn {starts} at login."))?)
+    let caveat = switch.map_or(Ok(None), |switch| autostart::set(switch == Switch::On))?;
+    let starts = if autostart::is_on()? { "starts" } else { "does not start" };
+    say(format_args!("yourturn {starts} at login."))?;
+    Ok(caveat.map_or(Ok(()), say)?)
 }
 
 pub(super) fn completions(shell: clap_complete::Shell) -> Result<()> {

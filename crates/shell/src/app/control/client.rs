@@ -9,7 +9,6 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader
 use tokio::time::timeout;
 
 use super::{REFUSAL, Request, Server, socket};
-use crate::app::runtime::in_parallel;
 use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
@@ -83,7 +82,7 @@ impl Client {
                 let settings = Settings::load(&self.folders);
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
-                let monitor = if self.mode == Mode::Once { in_parallel(start).await } else { start.await }?;
+                let monitor = start.await?;
                 self.own.insert(Server {
                     monitor,
                     screen: Screen::default(),

@@ -35,6 +35,10 @@ impl Instance {
         locks.any(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
+    pub(super) fn is_whole(&self, folders: &Folders) -> bool {
+        lock_files(folders).iter().all(|path| self.holds(path))
+    }
+
     /// Makes deleted locks again. False if another monitor has been quicker, and we are left with none.
     pub(super) fn renew(&mut self, folders: &Folders) -> bool {
         self.locks.retain(|(path, lock)| is_open_at(lock, path));
@@ -43,8 +47,12 @@ impl Instance {
             && outcomes.iter().any(|outcome| matches!(outcome, Err(TryLockError::WouldBlock))))
     }
 
+    fn holds(&self, path: &Path) -> bool {
+        self.locks.iter().any(|(_, lock)| is_open_at(lock, path))
+    }
+
     fn lock(&mut self, path: &Path) -> Result<(), TryLockError> {
-        if !self.locks.iter().any(|(_, lock)| is_open_at(lock, path)) {
+        if !self.holds(path) {
             let lock = files::lock_file(path).map_err(TryLockError::Error)?;
             lock.try_lock()?;
             self.locks.push((path.to_owned(), lock));

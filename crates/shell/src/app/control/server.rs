@@ -6,11 +6,13 @@ use aggregator::{Board, Snapshot};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use super::socket::Socket;
 use super::{Instance, REFUSAL, Request};
 use crate::pipeline::{Event, Monitor};
+use crate::storage::folders::Folders;
 use crate::storage::roots::{self, MovedRoot};
 use crate::surfaces::screen::Screen;
 use crate::surfaces::terminal::TmuxServers;
@@ -19,7 +21,7 @@ use crate::system::stop::Stop;
 const LONGEST_REQUEST: u64 = 1 << 20;
 const REQUEST_WITHIN: Duration = Duration::from_secs(10);
 /// The rest before something that failed is tried again, such as accepting with no descriptor left.
-const MOMENT: Duration = Duration::from_millis(200);
+const MOMENT: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct Server {
@@ -35,30 +37,28 @@ impl Server {
     pub async fn listen(self, instance: &mut Instance) -> Result<()> {
         let folders = self.monitor.folders();
         let (mut socket, mut stop) = (Socket::open(folders)?, pin!(self.stop.asked()));
-        let mut checks = tokio::time::interval(Duration::from_secs(2));
+        let mut scans = self.monitor.own_files_scanned();
         loop {
             tokio::select! {
                 accepted = socket.accept() => match accepted {
                     Ok(stream) => drop(tokio::spawn(self.clone().serve(stream))),
                     Err(_) => sleep(MOMENT).await,
                 },
-                _ = checks.tick() => if folders.home.is_dir() {
-                    if !instance.renew(folders) {
-                        // A command that looks for a monitor also holds the lock, for an instant.
-                        sleep(MOMENT).await;
-                        ensure!(instance.renew(folders), "another monitor has taken over");
-                    }
-                    socket.mend(folders);
-                },
+                Ok(()) = scans.changed() => mend(instance, &mut socket, folders).await?,
                 () = &mut stop => return Ok(()),
             }
         }
     }
 
-    async fn add_roots(&self, moved: &[MovedRoot]) {
-        if let Err(error) = roots::remember(&self.monitor.folders().roots_file(), moved) {
+    async fn add_roots(&self, moved: Vec<MovedRoot>) -> Result<()> {
+        for MovedRoot { provider, folder } in moved.clone() {
+            self.monitor.add_root(provider, folder).await?;
+        }
+        let file = self.monitor.folders().roots_file();
+        if let Err(error) = spawn_blocking(move || roots::remember(&file, &moved)).await? {
             tracing::warn!("{error:#}");
         }
+        Ok(())
     }
 
     pub(super) async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin) {
@@ -96,7 +96,7 @@ impl Server {
             Request::Pause(duration) => line(&monitor.pause(duration).await?),
             Request::Resume => line(&monitor.resume().await?),
             Request::Explain(session) => line(&monitor.inspect(move |board| board.explain(&session)).await?),
-            Request::AddRoots(roots) => line(&self.add_roots(&roots).await),
+            Request::AddRoots(roots) => line(&self.add_roots(roots).await?),
             Request::Quit => line(&self.stop.ask()),
             Request::Health => line(&monitor.inspect(Board::health).await?),
             Request::SecondStart(login) => line(&self.screen.second_start(login)),
@@ -107,6 +107,22 @@ impl Server {
         };
         Ok(stream.write_all(&answer?).await?)
     }
+}
+
+/// Makes again the locks and the socket, if they were deleted.
+async fn mend(instance: &mut Instance, socket: &mut Socket, folders: &Folders) -> Result<()> {
+    if (instance.is_whole(folders) && socket.is_whole()) || !folders.home.is_dir() {
+        return Ok(());
+    }
+    // Whoever is deleting a folder would fail if a new file appeared in it.
+    sleep(MOMENT).await;
+    if !instance.renew(folders) {
+        // A command that looks for a monitor also holds the lock, for an instant.
+        sleep(MOMENT).await;
+        ensure!(instance.renew(folders), "another monitor has taken over");
+    }
+    socket.mend(folders);
+    Ok(())
 }
 
 fn line(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {

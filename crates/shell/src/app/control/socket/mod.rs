@@ -37,6 +37,10 @@ impl Socket {
         self.bound.listener.accept().await
     }
 
+    pub(super) fn is_whole(&self) -> bool {
+        self.bound.is_reachable() && self.is_signposted()
+    }
+
     /// Makes again whatever has been deleted. Connections that are open stay so.
     pub(super) fn mend(&mut self, folders: &Folders) {
         if !self.bound.is_reachable()
@@ -62,7 +66,7 @@ impl Socket {
 
 impl Drop for Socket {
     fn drop(&mut self) {
-        if self.bound.is_reachable() && self.is_signposted() {
+        if self.is_whole() {
             fs::remove_file(&self.signpost).ok();
         }
     }
