@@ -1,7 +1,7 @@
 //! What a released version wrote still opens whole, and all that it printed is still printed. Fields may be added.
 
-use std::path::{Path, PathBuf};
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use yourturn::pipeline::Event;
@@ -38,7 +38,8 @@ fn assert_has_all(new: &Value, old: &Value, name: &str, agree: fn(&str, &Value, 
 
 #[test]
 fn each_event_is_read_and_printed_as_it_was() {
-    let lines = ["status.json", "watch.jsonl"].map(|file| fs::read_to_string(released(file)).unwrap()).concat();
+    let lines =
+        ["status.json", "watch.jsonl"].map(|file| fs::read_to_string(released(file)).unwrap()).concat();
     for line in lines.lines() {
         let event: Event = serde_json::from_str(line).unwrap();
         let old = serde_json::from_str(line).unwrap();
@@ -92,7 +93,11 @@ fn the_same_home_has_the_same_status() -> std::io::Result<()> {
     let home = tempfile::tempdir()?;
     let folders = Folders::under(home.path());
     for agent in ["claude", "codex"] {
-        Command::new("cp").arg("-r").arg(released(agent)).arg(home.path().join(format!(".{agent}"))).status()?;
+        Command::new("cp")
+            .arg("-r")
+            .arg(released(agent))
+            .arg(home.path().join(format!(".{agent}")))
+            .status()?;
     }
     install("state.json", &folders.state_file());
     files::write_atomically(&folders.settings_file(), b"ageing.handoff_unattended = '100years'").unwrap();
@@ -103,6 +108,8 @@ fn the_same_home_has_the_same_status() -> std::io::Result<()> {
     for snapshot in &mut both {
         snapshot["sessions"].as_array_mut().unwrap().sort_by_key(|session| session["id"].to_string());
     }
-    assert_has_all(&both[0], &both[1], "", |name, new, old| new == old || (name == "root" && new.is_string()));
+    assert_has_all(&both[0], &both[1], "", |name, new, old| {
+        new == old || (name == "root" && new.is_string())
+    });
     Ok(())
 }

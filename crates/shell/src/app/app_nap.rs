@@ -35,7 +35,10 @@ mod macos {
     impl Activity {
         pub fn begin() -> Activity {
             let options = NSActivityOptions::UserInitiatedAllowingIdleSystemSleep;
-            Activity(NSProcessInfo::processInfo().beginActivityWithOptions_reason(options, ns_string!("Watching agents")))
+            Activity(
+                NSProcessInfo::processInfo()
+                    .beginActivityWithOptions_reason(options, ns_string!("Watching agents")),
+            )
         }
     }
 
@@ -62,8 +65,10 @@ mod tests {
             (State::Idle, Some(true), true),
             (State::Working, None, true),
         ] {
-            let session = Session::new(Provider::ALL[0], SessionId::new("a"), state, jiff::Timestamp::UNIX_EPOCH);
-            let snapshot = Snapshot { sessions: vec![Session { live, ..session }.into()], ..Snapshot::default() };
+            let session =
+                Session::new(Provider::ALL[0], SessionId::new("a"), state, jiff::Timestamp::UNIX_EPOCH);
+            let snapshot =
+                Snapshot { sessions: vec![Session { live, ..session }.into()], ..Snapshot::default() };
             assert_eq!(needs_timers(&snapshot), expected, "{state} {live:?}");
         }
     }

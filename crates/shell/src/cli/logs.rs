@@ -25,7 +25,9 @@ pub(super) async fn run(folder: &Path, actor: Option<&str>, follow: bool) -> Res
     loop {
         let mut lines = Vec::new();
         for name in names(folder).into_iter().filter(is_wanted) {
-            let bytes = logs::files(folder, &name).map(|file| files::read(&file).ok().flatten().unwrap_or_default()).concat();
+            let bytes = logs::files(folder, &name)
+                .map(|file| files::read(&file).ok().flatten().unwrap_or_default())
+                .concat();
             let text = String::from_utf8_lossy(&bytes);
             let last = last_printed.entry(name.clone()).or_default();
             let mut new: Vec<&str> = text.lines().rev().take_while(|line| line != last).collect();

@@ -22,13 +22,15 @@ const NO_WAY: &str = "there is no desktop here, and no systemd for this user. Pu
 
 pub fn is_on() -> Result<bool> {
     let entry = files::read(&in_config(ENTRY)?)?;
-    Ok(entry.is_some_and(|entry| is_enabled(&String::from_utf8_lossy(&entry))) || in_config(SERVICE_ENABLED)?.exists())
+    Ok(entry.is_some_and(|entry| is_enabled(&String::from_utf8_lossy(&entry)))
+        || in_config(SERVICE_ENABLED)?.exists())
 }
 
 pub fn add(program: &str) -> Result<Option<&'static str>> {
     let login = Login::here();
     // A user's systemd listens in this folder.
-    let has_systemd = login.get("XDG_RUNTIME_DIR").is_some_and(|folder| Path::new(folder).join("systemd").is_dir());
+    let has_systemd =
+        login.get("XDG_RUNTIME_DIR").is_some_and(|folder| Path::new(folder).join("systemd").is_dir());
     if cfg!(feature = "desktop") && login.has_display() {
         let exec = exec(program);
         let entry = format!("[Desktop Entry]\nType=Application\nName=yourturn\nIcon=yourturn\nExec={exec}\n");
@@ -67,7 +69,8 @@ fn is_enabled(entry: &str) -> bool {
 
 /// Quoted as an argument and then escaped as a string, as the Desktop Entry Specification asks.
 fn exec(program: &str) -> String {
-    let argument = ['\\', '"', '`', '$'].iter().fold(program.to_owned(), |text, &c| text.replace(c, &format!("\\{c}")));
+    let argument =
+        ['\\', '"', '`', '$'].iter().fold(program.to_owned(), |text, &c| text.replace(c, &format!("\\{c}")));
     format!("\"{}\"", argument.replace('\\', r"\\").replace('\n', r"\n").replace('%', "%%"))
 }
 
