@@ -1,5 +1,7 @@
 //! What the adapters send: everything that each source says about a session, with nothing decided.
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -59,10 +61,15 @@ pub enum Role {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Status {
-    Busy { since: Timestamp },
+    Busy {
+        since: Timestamp,
+    },
     Waiting(Ask),
-    InDialog { since: Timestamp },
-    AtPrompt { since: Timestamp },
+    /// One of its dialogs is open. That blocks it only in the middle of a turn.
+    InDialog(Ask),
+    AtPrompt {
+        since: Timestamp,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,6 +83,12 @@ pub enum Vitals {
 }
 
 impl Reading {
+    /// One file stands for all, since they usually share a cause.
+    pub(crate) fn note_unreadable(&mut self, files: &BTreeMap<PathBuf, ErrorKind>) {
+        let trouble = |(path, error): (&PathBuf, _)| format!("Cannot read {}: {error}.", path.display());
+        self.troubles.extend(files.first_key_value().map(trouble));
+    }
+
     /// Whether it tells of more than turns going on as they were, with other tools and token counts.
     pub fn is_news_after(&self, earlier: &Reading) -> bool {
         let goes_on = |(now, then): (&Evidence, &Evidence)| {
@@ -109,8 +122,8 @@ impl Status {
 
     pub fn since(&self) -> Timestamp {
         match *self {
-            Status::Busy { since } | Status::InDialog { since } | Status::AtPrompt { since } => since,
-            Status::Waiting(Ask { since, .. }) => since,
+            Status::Busy { since } | Status::AtPrompt { since } => since,
+            Status::Waiting(Ask { since, .. }) | Status::InDialog(Ask { since, .. }) => since,
         }
     }
 }

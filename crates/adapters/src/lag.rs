@@ -34,8 +34,8 @@ impl Lag {
     pub(crate) fn correct(self, evidence: &mut Evidence) {
         let Evidence { turn, status, approval, visited, .. } = evidence;
         let status = status.as_mut().map(|status| match status {
-            Status::Busy { since } | Status::InDialog { since } | Status::AtPrompt { since } => since,
-            Status::Waiting(ask) => &mut ask.since,
+            Status::Busy { since } | Status::AtPrompt { since } => since,
+            Status::Waiting(ask) | Status::InDialog(ask) => &mut ask.since,
         });
         let calls = turn.calls.iter_mut().flat_map(|call| {
             [Some(&mut call.since), call.limit.as_mut().map(|(start, _)| start)].into_iter().flatten()

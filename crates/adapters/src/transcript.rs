@@ -144,10 +144,7 @@ impl<C: Conversation> Transcripts<C> {
             reading.evidence.push(evidence);
             reading.tally.add(&transcript.follower.tally);
         }
-        let unreadable = self.unreadable.first_key_value();
-        reading
-            .troubles
-            .extend(unreadable.map(|(path, error)| format!("Cannot read {}: {error}.", path.display())));
+        reading.note_unreadable(&self.unreadable);
     }
 }
 
@@ -179,6 +176,11 @@ impl<C: Conversation> Transcript<C> {
     /// The agent has just written something with this stamp elsewhere, as in its registry.
     pub(crate) fn witness(&mut self, stamp: Timestamp, world: &World) {
         self.lag.witness(stamp, world.now.wall);
+    }
+
+    /// When its last event happened.
+    pub(crate) fn active(&self) -> Steady {
+        self.active
     }
 
     fn is_cold(&self, world: &World) -> bool {

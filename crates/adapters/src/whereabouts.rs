@@ -25,6 +25,8 @@ pub enum Whereabouts {
     In(Vec<Pid>),
     /// One of these should show it. That is enough for a jump, but no reason to hold an alert back.
     Likely(Vec<Pid>),
+    /// It runs with no terminal. The agent's program shows it when run with these arguments.
+    Detached(Vec<String>),
     /// Nothing shows it, so it is safe to resume.
     Closed,
     /// It may be open somewhere, for this reason.

@@ -63,18 +63,14 @@ fn by_its_word(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Option<Ve
     if let Some(ask) = family.running_children().find_map(|child| child.status.as_ref()?.ask()) {
         return Some(Verdict::asking(Rule::ChildWaits, ask));
     }
-    match *status.as_ref()? {
+    match status.as_ref()? {
         Status::Busy { since } if !matches!(turn.phase, Phase::Lingering(_)) => {
-            Some(Verdict::plain(State::Working, Rule::ReportsBusy, Some(since)))
+            Some(Verdict::plain(State::Working, Rule::ReportsBusy, Some(*since)))
         }
         // A turn can also end behind a dialog, and its last records come a moment after the status.
-        Status::InDialog { since } if turn.phase == Phase::Open => {
-            let mark = Mark::new(format!("dialog-{}", since.as_millisecond()));
-            let ask = Ask { mark, reason: Reason::Other, since, excerpt: None };
-            timer
-                .is_past(timer.at(since) + ageing.transcript_lag)
-                .then(|| Verdict::asking(Rule::InDialog, &ask))
-        }
+        Status::InDialog(ask) if turn.phase == Phase::Open => timer
+            .is_past(timer.at(ask.since) + ageing.transcript_lag)
+            .then(|| Verdict::asking(Rule::InDialog, ask)),
         _ => None,
     }
 }
@@ -104,7 +100,7 @@ fn by_its_turn(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
     let finished = |rule, mark: &Mark| {
         ended(Verdict { mark: Some(mark.clone()), ..Verdict::plain(State::YourTurn, rule, turn.heard) })
     };
-    let has_stopped = matches!(status, Some(Status::AtPrompt { .. } | Status::InDialog { .. }));
+    let has_stopped = matches!(status, Some(Status::AtPrompt { .. } | Status::InDialog(_)));
     let silent_since = last_sign(family, timer);
     match (&turn.phase, status) {
         (Phase::Unknown | Phase::Idle, _) => {

@@ -88,7 +88,7 @@ fn status(status: &Status, source: &str) -> String {
     let what = match status {
         Status::Busy { .. } => "busy".to_owned(),
         Status::Waiting(ask) => format!("waiting ({})", ask.reason),
-        Status::InDialog { .. } => "a dialog is open".to_owned(),
+        Status::InDialog(_) => "a dialog is open".to_owned(),
         Status::AtPrompt { .. } => "at its prompt".to_owned(),
     };
     let source = if source.is_empty() { String::new() } else { format!(", in {source}") };

@@ -117,6 +117,11 @@ impl<'a> Object<'a> {
         Timestamp::from_millisecond(self.get::<f64>(key)? as i64).ok()
     }
 
+    /// Each key with its value as JSON.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (Cow<'_, str>, &'a str)> {
+        self.fields.iter().map(|(key, value)| (super::decode(&key.0), value.get()))
+    }
+
     fn raw(&self, key: &str) -> Option<&'a str> {
         self.fields.iter().find(|(name, _)| *name.0 == *key.as_bytes()).map(|(_, value)| value.get())
     }

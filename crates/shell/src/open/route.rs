@@ -24,7 +24,7 @@ pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &d
     match find(&search, &root) {
         Found::At(seat) => to_seat(seat, &search),
         Found::Unsure(why) => Plan::stay(format!("{why}{}", in_folder(session))),
-        Found::Closed => resume(&search, &root, folders),
+        Found::Nowhere(arguments) => resume(&search, arguments, &root, folders),
     }
 }
 
@@ -61,7 +61,8 @@ fn to_seat(seat: Seat, search: &Search) -> Plan {
 
 enum Found {
     At(Seat),
-    Closed,
+    /// No terminal shows it. These arguments make the agent's program do so.
+    Nowhere(Vec<String>),
     Unsure(String),
 }
 
@@ -83,7 +84,8 @@ fn find(search: &Search, root: &Path) -> Found {
     let (pids, is_proven) = match locate(session, root, facts) {
         Whereabouts::In(pids) => (pids, true),
         Whereabouts::Likely(pids) => (pids, false),
-        Whereabouts::Closed => return Found::Closed,
+        Whereabouts::Detached(arguments) => return Found::Nowhere(arguments),
+        Whereabouts::Closed => return Found::Nowhere(session.provider.resume_arguments(&session.id)),
         Whereabouts::Unsure(why) => return Found::Unsure(why),
     };
     let mut seats: Vec<_> =
@@ -146,14 +148,13 @@ fn clipboard(facts: &dyn Facts) -> Call {
     }
 }
 
-fn resume(search: &Search, root: &Path, folders: &Folders) -> Plan {
+fn resume(search: &Search, arguments: Vec<String>, root: &Path, folders: &Folders) -> Plan {
     let Search { session, facts, .. } = *search;
     let provider = session.provider;
     if safe(session.id.as_str()).is_none() {
         return Plan::stay(UNSAFE_ID);
     }
-    let command =
-        Call { arguments: provider.resume_arguments(&session.id), ..Call::new(provider.name(), &[]) };
+    let command = Call { arguments, ..Call::new(provider.name(), &[]) };
     let by_hand =
         |obstacle| format!("{obstacle}. To resume the session, run `{command}`{}", in_folder(session));
     let Some(folder) = session.cwd.clone().filter(|cwd| facts.is_folder(Path::new(cwd))) else {

@@ -1,11 +1,20 @@
 //! Claude Code.
 
 mod about;
+mod answers;
+mod asks;
+mod calls;
 mod desktop;
 mod entrypoint;
+mod history;
+mod join;
+mod prompts;
 mod records;
 mod registry;
+mod screen;
+mod sequel;
 mod source;
+mod teams;
 mod whereabouts;
 
 use std::path::{Path, PathBuf};
@@ -60,8 +69,9 @@ impl Agent for Claude {
             name: "Claude Desktop",
             bundle: "com.anthropic.claudefordesktop",
             scheme: "claude://",
-            // Not `resume`, which imports a copy.
-            conversation: "code/continue?session=",
+            // The link that the app itself hands out. `code/continue` can be switched off, and then only
+            // raises the app, and `resume` imports a copy.
+            conversation: "claude.ai/epitaxy/",
             has_own_ids: true,
         })
     }

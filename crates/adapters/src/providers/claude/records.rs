@@ -2,24 +2,25 @@
 
 use jiff::Timestamp;
 
-use super::about::{About, FIRST_WITH_PENDING_COUNT, FIRST_WITH_TURN_DURATION};
-use super::reason_to_ask;
+use super::about::{About, FIRST_WITH_PENDING_COUNT};
+use super::answers::Answers;
+use super::calls::Calls;
+use super::prompts::{Asker, Input};
+use super::sequel::Sequel;
 use crate::details::{Reason, title_from};
 use crate::evidence::{Evidence, Role};
+use crate::excerpt::Excerpt;
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
-const INTERRUPTIONS: &[&str] =
-    &["[Request interrupted by user]", "[Request interrupted by user for tool use]"];
-const LOCAL_COMMANDS: &[&str] = &["<command-name>", "<local-command-", "<bash-", "<user-memory-input>"];
 #[rustfmt::skip]
 const BOOKKEEPING: &[&str] = &[
     "agent-color", "agent-name", "agent-setting", "api-request-blob", "api-request-route", "api-request-shape",
-    "atis-latch", "attachment", "cost-state", "declined-call", "file-history-delta", "file-history-snapshot",
-    "last-prompt", "mode", "permission-mode", "pr-link", "tag", "tools-used", "worktree-state",
-    "away_summary", "informational",
+    "atis-latch", "bridge-session", "cost-state", "declined-call", "file-history-delta", "file-history-snapshot",
+    "last-prompt", "mode", "permission-mode", "pr-link", "summary", "tag", "tools-used", "worktree-state",
+    "away_summary", "bridge_status", "informational", "model_refusal_no_fallback",
 ];
 
 #[derive(Debug, Clone, Default)]
@@ -28,17 +29,30 @@ pub(super) struct Records {
     pub(super) role: Role,
     turn: Turn,
     pub(super) about: About,
-    /// The background agents launched since the user's last prompt that have not reported back.
-    background: Vec<String>,
-    /// The last call wrote a plan file, so the next permission asked for is to go ahead with it.
-    pub(super) has_drafted_plan: bool,
-    /// The id of the last message that ended a turn.
-    last_answer: Option<String>,
-    /// The model has said nothing since the prompt.
-    is_unanswered: bool,
+    pub(super) calls: Calls,
+    pub(super) answers: Answers,
+    sequel: Sequel,
+    /// Who asked for the last turn that did not start by itself.
+    pub(super) asker: Option<Asker>,
+    /// The conversation has gone on under another id.
+    has_moved: bool,
+    awaited: Awaited,
     /// These two tell whether the records read reach back far enough.
     has_prompt: bool,
     has_title: bool,
+}
+
+/// What the turn has been waiting for since its last record.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Awaited {
+    #[default]
+    Nothing,
+    /// The output of a command that runs in a subagent of its own.
+    ForkedCommand,
+    /// The model's first words, for which it has or has not been asked yet.
+    FirstWords { is_requested: bool },
+    /// The model's response to a request.
+    Response,
 }
 
 impl Records {
@@ -47,137 +61,134 @@ impl Records {
     }
 
     fn user(&mut self, record: &Object) -> Vec<Event> {
-        let message = record.object("message");
-        let blocks = message.objects("content");
-        let results = blocks.iter().filter(|block| block.word("type") == "tool_result");
-        let mut events: Vec<Event> =
-            results.filter_map(|block| block.mark("tool_use_id")).map(Event::Returned).collect();
-        // Editors put what they add before the user's own words.
-        let text = blocks
-            .iter()
-            .rev()
-            .find_map(|block| block.text("text"))
-            .or_else(|| message.text("content"))
-            .unwrap_or_default();
-        // What the user typed is a prompt, whichever marker it quotes.
-        let is_typed = record.object("origin").word("kind") == "human" || record.has("promptSource");
-        let is_interruption = !is_typed && INTERRUPTIONS.contains(&&*text);
-        if !events.is_empty() || is_interruption {
-            // It repeats the tool's whole output, so it is read only where it can matter.
-            let is_delegating = self.turn.calls.iter().any(|call| matches!(&*call.tool, "Agent" | "Task"));
-            let result = if is_delegating { record.object("toolUseResult") } else { Default::default() };
-            if result.word("status") == "async_launched" {
-                self.background.extend(result.string("agentId"));
+        match Input::of(record) {
+            Input::Results(calls) => {
+                self.sequel.note_result(record, &calls, &self.turn);
+                self.awaited = Awaited::Nothing;
+                calls.into_iter().map(Event::Returned).collect()
             }
-            events.extend(is_interruption.then_some(Event::Dropped));
-            return events;
+            Input::Interruption => vec![Event::Dropped],
+            Input::HookFeedback => vec![Event::Continued],
+            Input::LocalCommand => vec![Event::UserActed],
+            Input::Aside => Vec::new(),
+            Input::Prompt { asker, text } => {
+                self.sequel.note_prompt(asker, &text);
+                self.answers.note_prompt();
+                self.calls = Calls::default();
+                if asker != Asker::Itself {
+                    self.about.note_prompt(&text);
+                    (self.asker, self.has_prompt) = (Some(asker), true);
+                }
+                let is_forked = asker == Asker::Human && text.starts_with('/') && !record.has("turnPosition");
+                self.awaited =
+                    if is_forked { Awaited::ForkedCommand } else { Awaited::FirstWords { is_requested: false } };
+                vec![Event::Prompted]
+            }
         }
-
-        let is_meta = record.is_true("isMeta") || record.is_true("isCompactSummary");
-        let event = if self.note_report(&text) {
-            Some(Event::Prompted)
-        } else if is_meta {
-            text.starts_with("Stop hook feedback:").then_some(Event::Continued)
-        } else if !is_typed && LOCAL_COMMANDS.iter().any(|tag| text.starts_with(tag)) {
-            Some(Event::UserActed)
-        } else {
-            self.about.note_prompt(&text);
-            (self.has_prompt, self.has_drafted_plan) = (true, false);
-            self.background.clear();
-            Some(Event::Prompted)
-        };
-        Vec::from_iter(event)
     }
 
     fn assistant(&mut self, record: &Object, mark: Mark) -> Vec<Event> {
-        if record.is_true("isApiErrorMessage") {
-            return vec![Event::Failed(mark, reason_to_fail(record))];
-        }
         let message = record.object("message");
+        let blocks = message.objects("content");
+        let text = blocks.last().filter(|block| block.word("type") == "text").map(|block| block.word("text"));
+        self.awaited = Awaited::Nothing;
+        if record.is_true("isApiErrorMessage") {
+            let said = Excerpt::of(&text.unwrap_or_default()).map(Event::Said);
+            return [Event::Failed(mark, reason_to_fail(record))].into_iter().chain(said).collect();
+        }
         if message.word("model") == "<synthetic>" {
             return Vec::new();
         }
         self.about.note_usage(&message.object("usage"));
-        let blocks = message.objects("content");
-        let mut events = vec![Event::Continued];
-        for block in blocks.iter().filter(|block| block.word("type") == "tool_use") {
-            let call = block.mark("id").unwrap_or_default();
-            // One that is known already has started, so the user has answered it.
-            let ask = reason_to_ask(&block.word("name")).filter(|_| !self.turn.is_calling(&call));
-            events.push(self.call(call.clone(), block));
-            events.extend(ask.map(|reason| Event::Asked { call, reason, excerpt: None }));
-        }
+        let uses = blocks.iter().filter(|block| block.word("type") == "tool_use");
+        let calls: Vec<Event> = uses.flat_map(|block| self.calls.note_use(block, &self.turn)).collect();
         // Each block is a record with the whole message's stop reason, so thinking can say `end_turn` too.
-        if events.len() > 1 || blocks.last().is_some_and(|block| block.word("type") != "text") {
-            return events;
+        if !calls.is_empty() || text.is_none() && !blocks.is_empty() {
+            return [Event::Continued].into_iter().chain(calls).collect();
         }
-        match message.text("stop_reason").as_deref() {
-            // Newer terminals confirm the end, after Stop hooks have had the chance to resume the turn.
-            Some("end_turn" | "stop_sequence" | "stop" | "refusal")
-                if self.about.is_terminal_since(FIRST_WITH_TURN_DURATION) =>
-            {
-                vec![Event::Answered(mark)]
-            }
-            Some("end_turn" | "stop_sequence" | "stop" | "refusal") => {
-                // A later block of an answer that has ended the turn already is not a new turn.
-                let earlier = std::mem::replace(&mut self.last_answer, message.string("id"));
-                let is_continued =
-                    matches!(self.turn.phase, Phase::Completed(_)) && earlier == self.last_answer;
-                if is_continued { Vec::new() } else { vec![Event::Answered(mark.clone()), self.ending(mark)] }
-            }
-            None if self.turn.calls.is_empty() => vec![Event::Answered(mark)],
-            _ => events,
-        }
+        let ending = self.sequel.ending(mark.clone());
+        self.answers.note_text(&message, &text.unwrap_or_default(), mark, ending, &self.about, &self.turn)
     }
 
     fn system(&mut self, record: &Object, mark: Mark) -> Result<Vec<Event>, Unknown> {
-        let event = match &*record.word("subtype") {
+        let is_unanswered = matches!(self.awaited, Awaited::FirstWords { .. } | Awaited::ForkedCommand);
+        Ok(match &*record.word("subtype") {
             // That of the turn before can land behind a queued prompt.
-            "turn_duration" if self.is_unanswered => None,
+            "turn_duration" if is_unanswered => Vec::new(),
             "turn_duration" => {
                 let is_pending = |count| record.get::<u64>(count).is_some_and(|count| count > 0);
+                if !self.about.is_before(FIRST_WITH_PENDING_COUNT) {
+                    self.sequel.forget_agents();
+                }
                 let is_delegated =
                     is_pending("pendingBackgroundAgentCount") || is_pending("pendingWorkflowCount");
-                if !self.about.is_before(FIRST_WITH_PENDING_COUNT) {
-                    self.background.clear();
-                }
-                Some(if is_delegated { Event::Delegated } else { self.ending(mark) })
+                vec![if is_delegated { Event::Delegated } else { self.sequel.ending(mark) }]
             }
-            "stop_hook_summary" => {
-                let may_block = record.get::<[u8; 0]>("hookErrors").is_none() && record.has("hookErrors");
-                let ends = matches!(self.turn.phase, Phase::Answered(_)) && !may_block;
-                ends.then(|| self.ending(mark))
+            "stop_hook_summary" => self.answers.note_hooks(record, self.sequel.ending(mark), &self.turn),
+            "compact_boundary" => {
+                let compaction = record.object("compactMetadata");
+                self.about.note_tokens(compaction.get("postTokens").unwrap_or_default());
+                vec![if compaction.word("trigger") == "manual" { Event::Dropped } else { Event::Stirred }]
             }
-            "compact_boundary" if record.object("compactMetadata").word("trigger") == "manual" => {
-                Some(Event::Dropped)
+            "microcompact_boundary" => vec![Event::Stirred],
+            "api_error" => Vec::from_iter(self.if_open(Event::Retried)),
+            "scheduled_task_fire" => {
+                self.sequel.note_firing(record);
+                Vec::new()
             }
-            "compact_boundary" | "microcompact_boundary" | "api_error" => Some(Event::Stirred),
-            "local_command" => Some(Event::UserActed),
-            kind if BOOKKEEPING.contains(&kind) => None,
+            "local_command" => self.local_command(&record.word("content"), mark),
+            kind if BOOKKEEPING.contains(&kind) => Vec::new(),
             kind => return Err(Unknown(format!("system/{kind}"))),
+        })
+    }
+
+    fn local_command(&mut self, content: &str, mark: Mark) -> Vec<Event> {
+        let output = content.strip_prefix("<local-command-stdout>");
+        let Some(output) = output.filter(|_| self.awaited == Awaited::ForkedCommand) else {
+            return vec![Event::UserActed];
         };
-        Ok(Vec::from_iter(event))
+        self.awaited = Awaited::Nothing;
+        let said = Excerpt::of_answer(output.trim_end_matches("</local-command-stdout>")).map(Event::Said);
+        [Event::Completed(mark)].into_iter().chain(said).collect()
     }
 
-    fn ending(&self, mark: Mark) -> Event {
-        if self.background.is_empty() { Event::Completed(mark) } else { Event::Delegated }
+    /// A request that follows another with nothing in between is a retry.
+    fn request(&mut self) -> Option<Event> {
+        self.calls.note_request(&self.turn);
+        let (awaited, event) = match self.awaited {
+            Awaited::Nothing => (Awaited::Response, Event::Stirred),
+            Awaited::ForkedCommand | Awaited::FirstWords { is_requested: false } => {
+                (Awaited::FirstWords { is_requested: true }, Event::Stirred)
+            }
+            awaited => (awaited, Event::Retried),
+        };
+        self.awaited = awaited;
+        self.if_open(event)
     }
 
-    fn call(&mut self, call: Mark, block: &Object) -> Event {
-        let tool = title_from(&block.word("name")).unwrap_or_default();
-        let file = block.object("input").word("file_path").replace('\\', "/");
-        self.has_drafted_plan = file.rsplit('/').nth(1) == Some("plans") && file.contains("/.claude");
-        if matches!(&*tool, "TaskStop" | "TaskOutput") {
-            self.background.clear();
+    fn if_open(&self, event: Event) -> Option<Event> {
+        (self.turn.phase == Phase::Open).then_some(event)
+    }
+
+    /// The records that say nothing of how far the turn is.
+    fn other(&mut self, kind: &str, record: &Object) -> Result<(), Unknown> {
+        match kind {
+            "attachment" => self.sequel.note_attachment(record, &self.turn),
+            "queue-operation" => {
+                self.sequel.note_report(&record.word("content"));
+                self.about.note_queueing();
+            }
+            "custom-title" => {
+                (self.about.custom_title, self.has_title) = (title_from(&record.word("customTitle")), true);
+            }
+            "ai-title" => {
+                (self.about.generated_title, self.has_title) = (title_from(&record.word("aiTitle")), true);
+            }
+            "relocated" => self.about.note_relocation(record),
+            kind if BOOKKEEPING.contains(&kind) => {}
+            kind => return Err(Unknown(kind.to_owned())),
         }
-        Event::Called { call, tool, excerpt: None }
-    }
-
-    /// Whether `text` is a background task reporting back.
-    fn note_report(&mut self, text: &str) -> bool {
-        let is_report = text.starts_with("<task-notification>");
-        self.background.retain(|agent| !is_report || !text.contains(&format!("<task-id>{agent}</task-id>")));
-        is_report
+        Ok(())
     }
 }
 
@@ -201,29 +212,25 @@ impl Format for Records {
             "assistant" => self.assistant(record, mark()),
             "system" => self.system(record, mark())?,
             "call-started" => {
-                let call = record.mark("toolUseId").unwrap_or_default();
-                vec![Event::Continued, self.call(call.clone(), record), Event::Replied(Some(call))]
+                self.awaited = Awaited::Nothing;
+                self.calls.note_start(record, &self.turn)
             }
-            "api-request" | "progress" if self.turn.phase == Phase::Open => vec![Event::Stirred],
-            "api-request" | "progress" => Vec::new(),
-            "queue-operation" => {
-                self.note_report(&record.word("content"));
-                self.about.note_queueing();
-                Vec::new()
+            "api-request" => Vec::from_iter(self.request()),
+            "progress" => Vec::from_iter(self.if_open(Event::Stirred)),
+            "continued-in" => {
+                self.has_moved = true;
+                vec![Event::Dropped]
             }
-            "custom-title" => {
-                (self.about.custom_title, self.has_title) = (title_from(&record.word("customTitle")), true);
-                Vec::new()
-            }
-            "ai-title" => {
-                (self.about.generated_title, self.has_title) = (title_from(&record.word("aiTitle")), true);
-                Vec::new()
-            }
-            kind if kind == "summary" || BOOKKEEPING.contains(&kind) => Vec::new(),
-            kind => return Err(Unknown(kind.to_owned())),
+            kind => return self.other(kind, record),
         };
-        self.is_unanswered = events.contains(&Event::Prompted) || self.is_unanswered && kind != "assistant";
-        events.into_iter().for_each(|event| self.turn.apply(event, at));
+        for event in events {
+            self.has_moved &= event != Event::Prompted;
+            self.answers.note_event(&event, at, &self.turn);
+            self.turn.apply(event, at);
+        }
+        if self.sequel.recurs() && matches!(self.turn.phase, Phase::Answered(_) | Phase::Completed(_)) {
+            self.turn.apply(Event::Recurs, at);
+        }
         Ok(())
     }
 
@@ -234,7 +241,7 @@ impl Format for Records {
     }
 
     fn skip_ahead(&mut self) {
-        (self.turn, self.is_unanswered, self.has_prompt, self.has_title) = Default::default();
+        (self.turn, self.calls, self.awaited, self.has_prompt, self.has_title) = Default::default();
     }
 
     fn footing(&self) -> Footing {
@@ -257,7 +264,8 @@ impl Conversation for Records {
         Evidence {
             id: self.id.clone(),
             role: self.role.clone(),
-
+            is_archived: self.has_moved,
+            disagreement: self.answers.misjudgement,
             details: self.about.details(),
             ..Evidence::default()
         }

@@ -1,7 +1,9 @@
 //! `sessions/<pid>.json`, where each running Claude Code says what it is doing.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use watcher::files_under;
@@ -13,28 +15,48 @@ use crate::evidence::Status;
 use crate::ids::{Mark, Pid, SessionId};
 use crate::jsonl::{self, Object};
 use crate::owner::Sighting;
-use crate::source::{World, file_name};
 use crate::process::{Claim, Presence};
+use crate::source::{World, file_name};
 use crate::turn::Ask;
+
+/// A turn that ends this shortly before a dialog shows in the status has ended behind that dialog.
+const SAME_MOMENT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Registry {
     entries: BTreeMap<PathBuf, Entry>,
+    /// These keep their last value, and are tried again at each update.
+    pub(super) unreadable: BTreeMap<PathBuf, ErrorKind>,
 }
 
 pub(super) struct Entry {
     pub(super) session: SessionId,
-    claim: Claim,
+    pub(super) claim: Claim,
     process: Presence,
     /// When the process took up this session.
     since: Timestamp,
     pub(super) status: Option<Status>,
+    /// When the user last opened or closed a dialog.
+    pub(super) visited: Option<Timestamp>,
     pub(super) cwd: Option<String>,
     pub(super) version: Option<String>,
     pub(super) entrypoint: Option<Entrypoint>,
     /// The name that the user gave to this very session.
     pub(super) name: Option<String>,
     pub(super) desktop_id: Option<String>,
+    /// The id of a background session, which `claude attach` takes.
+    pub(super) job: Option<String>,
+    /// A terminal that has passed its conversation to a background session.
+    is_parked: bool,
+    /// A process that is warmed up in advance.
+    is_spare: bool,
+}
+
+/// What reading an entry has shown.
+pub(super) struct Change {
+    pub(super) session: SessionId,
+    /// The stamp of a status that has just replaced another.
+    pub(super) stamp: Option<Timestamp>,
 }
 
 /// The folder also holds secret `.key` files, which must never be opened.
@@ -42,31 +64,45 @@ pub(super) fn is_entry(name: &str) -> bool {
     name.strip_suffix(".json").is_some_and(|pid| pid.parse::<u32>().is_ok())
 }
 
-/// The session that each entry in `folder` names, whether or not its process runs.
-pub(super) fn claims_in(folder: &Path) -> BTreeMap<Pid, SessionId> {
-    let mut claims = BTreeMap::new();
+/// Each entry in `folder`, whether or not its process runs.
+pub(super) fn entries_in(folder: &Path) -> Vec<Entry> {
+    let mut entries = Vec::new();
     files_under(folder, 0, &mut |path| {
-        if is_entry(file_name(&path))
-            && let Ok(Some(entry)) = jsonl::read_document(&path, |entry| Entry::parse(entry, Timestamp::UNIX_EPOCH))
-        {
-            claims.insert(entry.claim.pid, entry.session);
+        if is_entry(file_name(&path)) {
+            let entry = jsonl::read_document(&path, |entry| Entry::parse(entry, Timestamp::UNIX_EPOCH));
+            entries.extend(entry.ok().flatten());
         }
     });
-    claims
+    entries
 }
 
 impl Registry {
-    /// Returns the entry if its process may be running.
-    pub(super) fn read(&mut self, path: &Path, world: &World) -> Option<&Entry> {
-        let mut entry = match jsonl::read_document(path, |entry| Entry::parse(entry, world.now.wall)) {
+    /// None unless the entry is that of a session which may be open.
+    pub(super) fn read(&mut self, path: &Path, world: &World) -> Option<Change> {
+        self.unreadable.remove(path);
+        let read = jsonl::read_document(path, |entry| Entry::parse(entry, world.now.wall));
+        let mut entry = match read.map_err(|error| error.kind()) {
             // It is rewritten in place, so for a moment it is empty.
             Ok(entry) => entry?,
-            Err(_) => return self.entries.remove(path).and(None),
+            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => return self.entries.remove(path).and(None),
+            Err(error) => return self.unreadable.insert(path.to_owned(), error).and(None),
         };
-        let known = self.entries.get(path).filter(|known| known.claim == entry.claim);
-        entry.process = known.map_or_else(|| world.processes.check(&entry.claim), |known| known.process);
+        let known = self.entries.remove(path).filter(|known| known.claim == entry.claim);
+        entry.process = match known.as_ref().map(|known| known.process) {
+            Some(running @ Presence::Running(_)) => running,
+            _ => world.processes.check(&entry.claim),
+        };
+        let known = known.filter(|known| known.session == entry.session);
+        let is_in_dialog = |entry: &Entry| matches!(entry.status, Some(Status::InDialog(_)));
+        let stamp = entry.status.as_ref().map(Status::since);
+        entry.visited = match is_in_dialog(&entry) || known.as_ref().is_some_and(is_in_dialog) {
+            true => stamp.and_then(|stamp| stamp.checked_sub(SAME_MOMENT).ok()),
+            false => known.as_ref().and_then(|known| known.visited),
+        };
+        let stamp = stamp.filter(|_| known.is_some_and(|known| known.status != entry.status));
+        let change = entry.is_open().then(|| Change { session: entry.session.clone(), stamp });
         self.entries.insert(path.to_owned(), entry);
-        self.entries.get(path).filter(|entry| entry.process != Presence::Absent)
+        change
     }
 
     pub(super) fn check_processes(&mut self, world: &World) {
@@ -74,16 +110,27 @@ impl Registry {
             if entry.process == Presence::Absent {
                 return true;
             }
-            entry.process = world.processes.check(&entry.claim);
+            match world.processes.check(&entry.claim) {
+                Presence::Unknown => {}
+                process => entry.process = process,
+            }
             // A clean exit must not look like a kill because its file event is still on the way.
-            entry.process != Presence::Absent || path.exists()
+            entry.process != Presence::Absent || path.try_exists().unwrap_or(true)
         });
     }
 
-    /// A session can have several: one left by a kill, or one of a script that resumed it.
+    /// A session can have several: one left by a kill, one of a script that resumed it, or a second
+    /// terminal's. The one that has something in hand counts, and then the last to be used.
     pub(super) fn entry_of(&self, session: &SessionId) -> Option<&Entry> {
-        self.entries.values().filter(|entry| entry.session == *session).max_by_key(|entry| {
-            (entry.process != Presence::Absent, entry.entrypoint != Some(Entrypoint::Automation), entry.since)
+        let own = self.entries.values().filter(|entry| entry.session == *session && entry.is_a_claim());
+        own.max_by_key(|entry| {
+            let activity = match entry.status {
+                Some(Status::Waiting(_)) => 2,
+                Some(Status::Busy { .. }) => 1,
+                _ => 0,
+            };
+            let last_used = entry.status.as_ref().map_or(entry.since, Status::since).max(entry.since);
+            (entry.is_open(), entry.entrypoint != Some(Entrypoint::Automation), activity, last_used)
         })
     }
 
@@ -91,8 +138,10 @@ impl Registry {
         self.entries.keys().cloned()
     }
 
-    pub(super) fn open_sessions(&self) -> impl Iterator<Item = &SessionId> {
-        self.entries.values().filter(|entry| entry.process != Presence::Absent).map(|entry| &entry.session)
+    /// The entry that counts for each open session.
+    pub(super) fn open(&self) -> impl Iterator<Item = &Entry> {
+        let counts = |entry: &&Entry| self.entry_of(&entry.session).is_some_and(|it| std::ptr::eq(it, *entry));
+        self.entries.values().filter(|entry| entry.is_open()).filter(counts)
     }
 }
 
@@ -101,9 +150,25 @@ impl Entry {
         Sighting::Marker { process: self.process, since: self.since }
     }
 
+    pub(super) fn pid(&self) -> Option<Pid> {
+        if let Presence::Running(pid) = self.process { Some(pid) } else { None }
+    }
+
+    pub(super) fn is_terminal(&self) -> bool {
+        self.entrypoint == Some(Entrypoint::Terminal)
+    }
+
     pub(super) fn is_busy_in_terminal(&self) -> bool {
-        matches!((self.process, &self.status), (Presence::Running(_), Some(Status::Busy { .. })))
-            && self.entrypoint == Some(Entrypoint::Terminal)
+        matches!(self.status, Some(Status::Busy { .. })) && self.pid().is_some() && self.is_terminal()
+    }
+
+    /// Whether the process has the conversation that the entry names. A parked one keeps its last status.
+    pub(super) fn is_a_claim(&self) -> bool {
+        !self.is_spare && !self.is_parked
+    }
+
+    fn is_open(&self) -> bool {
+        self.process != Presence::Absent && self.is_a_claim()
     }
 
     fn parse(entry: &Object, now: Timestamp) -> Option<Entry> {
@@ -123,11 +188,15 @@ impl Entry {
             process: Presence::Unknown,
             since,
             status: status(entry, now),
+            visited: None,
             cwd: entry.string("cwd"),
             version: entry.string("version"),
             entrypoint: Entrypoint::of(entry),
             name: title_from(&entry.word("name")).filter(|_| is_named),
             desktop_id: entry.string("hostSessionId"),
+            job: entry.string("jobId"),
+            is_parked: entry.has("parkedJobId"),
+            is_spare: entry.is_true("spare"),
         })
     }
 }
@@ -135,10 +204,13 @@ impl Entry {
 fn status(entry: &Object, now: Timestamp) -> Option<Status> {
     let stamp = ["statusUpdatedAt", "updatedAt", "startedAt"].iter().find_map(|field| entry.millis(field));
     let since = stamp.unwrap_or(now);
+    // Two prompts in a row differ in nothing but this stamp.
+    let mark = Mark::new(format!("waiting-{}", stamp.unwrap_or_default().as_millisecond()));
+    let ask = |reason| Ask { mark, reason, since, excerpt: None };
     let reason = match (&*entry.word("status"), &*entry.word("waitingFor")) {
         ("busy", _) => return Some(Status::Busy { since }),
         ("idle" | "shell", _) => return Some(Status::AtPrompt { since }),
-        ("waiting", "dialog open") => return Some(Status::InDialog { since }),
+        ("waiting", "dialog open") => return Some(Status::InDialog(ask(Reason::Other))),
         ("waiting", "permission prompt" | "sandbox request") => Reason::Permission,
         ("waiting", "input needed") => Reason::Question,
         ("waiting", other) => match other.strip_prefix("approve ") {
@@ -147,7 +219,5 @@ fn status(entry: &Object, now: Timestamp) -> Option<Status> {
         },
         _ => return None,
     };
-    // Two prompts in a row differ in nothing but this stamp.
-    let mark = Mark::new(format!("waiting-{}", stamp.unwrap_or_default().as_millisecond()));
-    Some(Status::Waiting(Ask { mark, reason, since, excerpt: None }))
+    Some(Status::Waiting(ask(reason)))
 }

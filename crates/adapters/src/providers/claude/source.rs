@@ -1,81 +1,80 @@
-//! Claude Code's transcripts, joined with its registry of processes and Claude Desktop's store.
-//!
-//! The registry says whether a session is busy, waiting or at its prompt. The transcript says why.
+//! The files under one of Claude Code's roots, and Claude Desktop's store.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use watcher::{Area, Interest, files_under};
 
 use super::about::{FIRST_WITH_REGISTRY, FIRST_WITH_SHELL_STATUS};
+use super::asks::Asks;
 use super::desktop::Store;
-use super::entrypoint::Entrypoint;
+use super::history::{self, History};
 use super::records::Records;
-use super::registry::{self, Entry, Registry};
-use crate::details::{Client, Reason};
-use crate::evidence::{Evidence, Reading, Role, Status};
+use super::registry::{self, Change, Entry, Registry};
+use super::teams::{self, Teams};
+use crate::evidence::{Evidence, Reading, Role};
 use crate::ids::SessionId;
+use crate::jsonl::Follower;
 use crate::owner::{Owner, Sighting};
 use crate::source::{Source, World, file_name};
 use crate::transcript::{Conversation, Transcript, Transcripts};
-use crate::turn::{Ask, Phase, Turn};
+use crate::turn::Phase;
 
 pub(super) struct Sessions {
-    root: PathBuf,
+    pub(super) root: PathBuf,
     projects: PathBuf,
     sessions: PathBuf,
-    transcripts: Transcripts<Records>,
-    registry: Registry,
-    desktop: Store,
+    pub(super) transcripts: Transcripts<Records>,
+    pub(super) registry: Registry,
+    pub(super) history: Follower<History>,
+    pub(super) teams: Teams,
+    pub(super) asks: Asks,
+    pub(super) desktop: Store,
 }
 
 impl Source for Sessions {
     fn areas(&self) -> Vec<Area> {
-        let projects =
-            Area { folder: self.projects.clone(), depth: 1, accepts: is_transcript, is_never_cold: false };
-        let registry = Area {
-            folder: self.sessions.clone(),
-            depth: 0,
-            accepts: registry::is_entry,
-            is_never_cold: true,
+        let area = |folder: &Path, depth, accepts, is_never_cold| Area {
+            folder: folder.to_owned(),
+            depth,
+            accepts,
+            is_never_cold,
         };
-        [projects, registry].into_iter().chain(self.desktop.areas()).collect()
+        let own = [
+            area(&self.projects, 1, |name| name.ends_with(".jsonl"), false),
+            area(&self.sessions, 0, registry::is_entry, true),
+            area(&self.root, 0, |name| name == history::FILE, true),
+            area(&self.root.join("teams"), 1, |name| name == teams::FILE, true),
+        ];
+        own.into_iter().chain(self.desktop.areas()).collect()
     }
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.transcripts.retry_unreadable(world);
-        for path in changed {
-            if path.starts_with(&self.projects) {
-                self.read_transcript(path, world);
-            } else if path.parent() == Some(&self.sessions) && registry::is_entry(file_name(path)) {
-                let opened = self.registry.read(path, world).map(|entry| entry.session.clone());
-                if let Some(session) = opened.filter(|session| !self.follows(session)) {
-                    self.find_transcripts(&session, world);
-                }
-            } else {
-                self.desktop.read(path, world);
-            }
+        let unreadable: Vec<PathBuf> = self.registry.unreadable.keys().cloned().collect();
+        for path in changed.iter().chain(&unreadable) {
+            self.read(path, world);
         }
-        let has_registry = LazyCell::new(|| self.sessions.is_dir());
-        for transcript in self.transcripts.files.values_mut() {
-            let records = transcript.summary();
-            let sighting = match self.registry.entry_of(&records.id) {
-                Some(entry) => entry.sighting(),
-                None if transcript.owner != Owner::Unknown => Sighting::NoMarker { is_expected: true },
-                None => {
-                    let would_register = records.role == Role::Conversation
-                        && records.about.is_terminal_since(FIRST_WITH_REGISTRY);
-                    Sighting::NoMarker { is_expected: would_register && *has_registry }
-                }
-            };
-            transcript.observe(sighting, world);
-        }
+        self.find_owners(world);
         self.transcripts.forget_cold(world);
         let followed = &self.transcripts.files;
         self.desktop
             .forget_cold(world, |session| followed.values().any(|file| file.summary().id == *session));
+        let mut asks = std::mem::take(&mut self.asks);
+        asks.update(self.registry.open().filter_map(|entry| self.waiting(entry)), &self.root, world);
+        self.asks = asks;
+    }
+
+    fn next_look(&self, world: &World) -> Option<Duration> {
+        let has_answered = |records: &&Records| {
+            records.role == Role::Conversation && matches!(records.turn().phase, Phase::Answered(_))
+        };
+        let leads = self.transcripts.files.values().map(Transcript::summary).filter(has_answered);
+        let reports = leads.filter_map(|lead| self.report_due(&lead.id)).filter(|&due| due > world.now.steady);
+        reports.chain(self.asks.next_look()).min().map(|due| due.since(world.now.steady))
     }
 
     /// A newer terminal's registry is believed for as long as it says busy.
@@ -95,16 +94,15 @@ impl Source for Sessions {
     }
 
     fn report(&self, reading: &mut Reading, world: &World) {
-        self.transcripts.report(reading, |records, evidence| self.join(records, evidence));
+        self.transcripts.report(reading, |records, evidence| self.join(records, evidence, world));
         // A transcript appears only at the first prompt.
-        for session in self.registry.open_sessions().filter(|session| !self.follows(session)) {
-            let sighting = self.registry.entry_of(session).map(Entry::sighting);
-            let owner =
-                sighting.map_or(Owner::Unknown, |sighting| Owner::Unknown.after(sighting, world.now.wall));
-            let mut evidence = Evidence { id: session.clone(), owner, ..Evidence::default() };
-            self.join(&Records::default(), &mut evidence);
+        for entry in self.registry.open().filter(|entry| !self.follows(&entry.session)) {
+            let owner = Owner::Unknown.after(entry.sighting(), world.now.wall);
+            let mut evidence = Evidence { id: entry.session.clone(), owner, ..Evidence::default() };
+            self.join(&Records::default(), &mut evidence, world);
             reading.evidence.push(evidence);
         }
+        reading.note_unreadable(&self.registry.unreadable);
     }
 
     fn add_interest(&self, interest: &mut Interest) {
@@ -126,7 +124,58 @@ impl Sessions {
             sessions: root.join("sessions"),
             transcripts: Transcripts::new(),
             registry: Registry::default(),
+            history: Follower::new(History::default()),
+            teams: Teams::default(),
+            asks: Asks::default(),
             desktop: Store::new(applications),
+        }
+    }
+
+    pub(super) fn transcripts_of(&self, session: &SessionId) -> impl Iterator<Item = &Transcript<Records>> {
+        self.transcripts.files.values().filter(move |transcript| transcript.summary().id == *session)
+    }
+
+    fn read(&mut self, path: &Path, world: &World) {
+        let name = file_name(path);
+        if path.starts_with(&self.projects) {
+            self.read_transcript(path, world);
+        } else if path.parent() == Some(&self.sessions) && registry::is_entry(name) {
+            self.read_entry(path, world);
+        } else if path.parent() == Some(&self.root) && name == history::FILE {
+            // What cannot be read now is read with the next line.
+            _ = self.history.catch_up(path);
+        } else if path.starts_with(&self.root) && name == teams::FILE {
+            self.teams.read(path, world);
+        } else {
+            self.desktop.read(path, world);
+        }
+    }
+
+    fn read_entry(&mut self, path: &Path, world: &World) {
+        let Some(Change { session, stamp }) = self.registry.read(path, world) else { return };
+        if !self.follows(&session) {
+            self.find_transcripts(&session, world);
+        }
+        let Some(stamp) = stamp else { return };
+        let own = self.transcripts.files.values_mut().filter(|file| file.summary().id == session);
+        own.for_each(|transcript| transcript.witness(stamp, world));
+    }
+
+    fn find_owners(&mut self, world: &World) {
+        let has_registry = LazyCell::new(|| self.sessions.is_dir() && self.registry.unreadable.is_empty());
+        for transcript in self.transcripts.files.values_mut() {
+            let records = transcript.summary();
+            let sighting = match self.registry.entry_of(&records.id) {
+                Some(entry) => entry.sighting(),
+                None if transcript.owner != Owner::Unknown => Sighting::NoMarker { is_expected: true },
+                None => {
+                    let would_register = records.role == Role::Conversation
+                        && records.about.team.is_none()
+                        && records.about.is_terminal_since(FIRST_WITH_REGISTRY);
+                    Sighting::NoMarker { is_expected: would_register && *has_registry }
+                }
+            };
+            transcript.observe(sighting, world);
         }
     }
 
@@ -165,67 +214,6 @@ impl Sessions {
     }
 
     fn follows(&self, session: &SessionId) -> bool {
-        self.transcripts.files.values().any(|transcript| transcript.summary().id == *session)
+        self.transcripts_of(session).next().is_some()
     }
-
-    fn join(&self, records: &Records, evidence: &mut Evidence) {
-        let entry = self.registry.entry_of(&evidence.id).filter(|_| evidence.owner != Owner::Unknown);
-        let entrypoint = entry.and_then(|entry| entry.entrypoint).or(records.about.entrypoint);
-        let details = &mut evidence.details;
-        (details.root, details.client) =
-            (self.root.clone(), entrypoint.map(Entrypoint::client).unwrap_or_default());
-        if let Some(entry) = entry {
-            details.cwd = details.cwd.take().or_else(|| entry.cwd.clone());
-            details.version = entry.version.clone().or(details.version.take());
-            details.title = entry.name.clone().or(details.title.take());
-            details.client_id.clone_from(&entry.desktop_id);
-            (evidence.status, evidence.status_source) = (entry.status.clone(), "its registry");
-            evidence.visited = entry.status.as_ref().filter(|status| matches!(status, Status::InDialog { .. })).map(Status::since);
-        }
-        if let Some((record, is_archived)) = self.desktop.record_of(&evidence.id) {
-            details.title = record.title.clone().or(details.title.take());
-            (details.client_id, evidence.is_archived) = (record.id.clone(), is_archived);
-        }
-        // A terminal can resume a conversation that the app began.
-        let is_in_terminal = entry.is_some() && entrypoint == Some(Entrypoint::Terminal);
-        if details.client_id.is_some() && !is_in_terminal {
-            details.client = Client::Desktop;
-        } else if evidence.role == Role::Conversation
-            && (entrypoint == Some(Entrypoint::Automation) || records.about.is_old_print_run())
-        {
-            evidence.role = Role::Automation;
-        }
-        evidence.status = evidence
-            .status
-            .take()
-            .and_then(|status| corrected(status, &evidence.turn, records, is_in_terminal));
-    }
-}
-
-/// The registry's status in the light of the transcript. None where it is known to mislead.
-fn corrected(status: Status, turn: &Turn, records: &Records, is_in_terminal: bool) -> Option<Status> {
-    let asked = turn.asks.first();
-    match status {
-        // The registry calls a plan a permission like any other.
-        Status::Waiting(ask) if ask.reason == Reason::Permission => {
-            let drafted = records.has_drafted_plan.then_some(Reason::Plan);
-            let reason = asked.map(|asked| asked.reason).or(drafted).unwrap_or(ask.reason);
-            Some(Status::Waiting(Ask { reason, ..ask }))
-        }
-        // Older versions stay busy for as long as a background shell runs, such as a dev server.
-        Status::Busy { since }
-            if records.about.is_before(FIRST_WITH_SHELL_STATUS)
-                && !turn.phase.is_running()
-                && turn.heard > Some(since) =>
-        {
-            None
-        }
-        // Editors and apps draw the question themselves, and may leave the registry busy.
-        Status::Busy { since } if !is_in_terminal && asked.is_some_and(|asked| asked.since > since) => None,
-        status => Some(status),
-    }
-}
-
-fn is_transcript(name: &str) -> bool {
-    name.ends_with(".jsonl")
 }

@@ -112,7 +112,7 @@ fn a_thread_of_the_codex_daemon_is_found_by_title_or_by_a_folder_of_its_own() {
 fn desktop_apps_get_their_own_link() {
     desktop("claude").but(|it| it.session.client_id = Some("local_1".into())).check(&[
         "Would go to the conversation in Claude Desktop.",
-        "open claude://code/continue?session=local_1",
+        "open claude://claude.ai/epitaxy/local_1",
     ]);
     desktop("codex").but(|it| it.os = Os::Mac).check(&[
         "Would go to the conversation in the Codex app.",

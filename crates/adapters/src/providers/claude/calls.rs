@@ -1,0 +1,114 @@
+//! Tool calls: what each acts on, how long it may take, and which may be waiting for leave.
+
+use std::time::Duration;
+
+use super::reason_to_ask;
+use crate::details::title_from;
+use crate::excerpt::Excerpt;
+use crate::ids::Mark;
+use crate::jsonl::Object;
+use crate::turn::{Call, Event, Turn};
+
+/// After this, or the time that it names, a command is moved to the background.
+const USUAL_TIMEOUT: Duration = Duration::from_mins(2);
+/// The fields that say what a tool acts on, the most telling first.
+const SUBJECTS: &[&str] =
+    &["command", "file_path", "notebook_path", "url", "query", "pattern", "skill", "description"];
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Calls {
+    /// Those of the open calls that are known to be past their permission.
+    started: Vec<Mark>,
+    /// The last call wrote a plan file, so the next permission asked for is to go ahead with it.
+    pub(super) draft: Option<Draft>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Draft {
+    pub(super) file_name: String,
+    /// None after an edit, whose record has only a part of the plan.
+    pub(super) excerpt: Option<Excerpt>,
+}
+
+impl Calls {
+    /// Takes a `tool_use` block.
+    pub(super) fn note_use(&mut self, block: &Object, turn: &Turn) -> Vec<Event> {
+        let call = block.mark("id").unwrap_or_default();
+        // One that is known already has started, so the user has answered it.
+        if turn.is_calling(&call) {
+            return vec![Event::Continued];
+        }
+        let mut events = self.call(&call, block);
+        if let Some(Event::Called { tool, excerpt, .. }) = events.first()
+            && let Some(reason) = reason_to_ask(tool)
+        {
+            events.push(Event::Asked { call, reason, excerpt: excerpt.clone() });
+        }
+        events
+    }
+
+    /// Takes a `call-started` record, which can come before or after its `tool_use`.
+    pub(super) fn note_start(&mut self, record: &Object, turn: &Turn) -> Vec<Event> {
+        let call = record.mark("toolUseId").unwrap_or_default();
+        self.started.retain(|call| turn.is_calling(call));
+        self.started.push(call.clone());
+        let events = [Event::Continued].into_iter().chain(self.call(&call, record));
+        events.chain([Event::Replied(Some(call))]).collect()
+    }
+
+    /// The model is asked only once every call has returned, though the results may be written later.
+    pub(super) fn note_request(&mut self, turn: &Turn) {
+        self.started = turn.calls.iter().map(|call| call.mark.clone()).collect();
+    }
+
+    /// The calls that have neither started nor returned. A subagent's launch never waits.
+    pub(super) fn unstarted<'a>(&self, turn: &'a Turn) -> Vec<&'a Call> {
+        let may_wait = |call: &&Call| !self.started.contains(&call.mark) && !is_launch(call);
+        turn.calls.iter().filter(may_wait).collect()
+    }
+
+    fn call(&mut self, call: &Mark, block: &Object) -> Vec<Event> {
+        let (tool, input) = (title_from(&block.word("name")).unwrap_or_default(), block.object("input"));
+        let draft = self.draft.take().and_then(|draft| draft.excerpt);
+        let excerpt = excerpt(&tool, &input).or(draft.filter(|_| tool == "ExitPlanMode"));
+        self.draft = Draft::of(&tool, &input);
+        let limit = matches!(&*tool, "Bash" | "PowerShell" | "TaskOutput")
+            .then(|| input.get("timeout").map_or(USUAL_TIMEOUT, Duration::from_millis));
+        let timed = limit.map(|limit| Event::Timed(call.clone(), limit));
+        [Event::Called { call: call.clone(), tool, excerpt }].into_iter().chain(timed).collect()
+    }
+}
+
+impl Draft {
+    fn of(tool: &str, input: &Object) -> Option<Draft> {
+        let file = matches!(tool, "Write" | "Edit").then(|| input.word("file_path").replace('\\', "/"))?;
+        let (folder, name) = file.rsplit_once('/')?;
+        let is_plan = folder.ends_with("/plans") && folder.contains("/.claude");
+        is_plan.then(|| Draft { file_name: name.to_owned(), excerpt: Excerpt::of_plan(&input.word("content")) })
+    }
+}
+
+fn is_launch(call: &Call) -> bool {
+    matches!(&*call.tool, "Agent" | "Task")
+}
+
+fn excerpt(tool: &str, input: &Object) -> Option<Excerpt> {
+    match tool {
+        "AskUserQuestion" => question(input.objects("questions").first()?),
+        "ExitPlanMode" => Excerpt::of_plan(&input.word("plan")),
+        _ => match tool.strip_prefix("mcp__") {
+            Some(name) => {
+                let name = name.replacen("__", " ", 1);
+                let arguments = input.fields().map(|(key, json)| format!("{key}: {json}"));
+                Excerpt::of_call(&name, &Vec::from_iter(arguments).join("\n")).or_else(|| Excerpt::of(&name))
+            }
+            None => Excerpt::of_call(tool, &SUBJECTS.iter().find_map(|field| input.text(field))?),
+        },
+    }
+}
+
+fn question(question: &Object) -> Option<Excerpt> {
+    let (text, options) = (question.word("question"), question.objects("options"));
+    let choices = options.iter().zip(1..).map(|(option, number)| format!("\n{number}. {}", option.word("label")));
+    Some(Excerpt::of(&text)?.with_passage(&format!("{text}{}", String::from_iter(choices))))
+}
