@@ -24,7 +24,7 @@ pub struct Timing {
 impl Default for Timing {
     fn default() -> Self {
         Timing {
-            throttle: Duration::from_millis(90),
+            throttle: Duration::from_millis(180),
             recovery: Duration::from_secs(6),
             poll: Duration::from_secs(1),
         }

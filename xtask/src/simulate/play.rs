@@ -16,7 +16,7 @@ use crate::agents::{Agent, Effect, Stage, Traits};
 
 pub const MORNING: Timestamp = Timestamp::constant(1_798_880_400, 0);
 /// How late a thing may be shown: the throttle, or the restart of an actor.
-const TOLERANCE: Duration = Duration::from_millis(150);
+const TOLERANCE: Duration = Duration::from_millis(240);
 /// How long the monitor runs on after the last line, so that a stray alert is seen.
 const EPILOGUE: Duration = Duration::from_secs(10);
 

@@ -19,7 +19,7 @@ use crate::storage::settings::Settings;
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
 const PROGRESS_GAP: Duration = Duration::from_millis(900);
 /// While files keep changing a scan comes within this, and saves waking up for the progress alone.
-const NEXT_SCAN: Duration = Duration::from_millis(100);
+const NEXT_SCAN: Duration = Duration::from_millis(200);
 
 pub enum ToParser {
     Tick,
