@@ -79,19 +79,8 @@ impl Rim for ThisMachine {
         self.panes.clone()
     }
 
-    #[cfg(target_os = "linux")]
     fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
-        use rustix::process::{self, PidfdFlags};
-        let descriptor =
-            process::pidfd_open(process::Pid::from_raw(pid.0.try_into().ok()?)?, PidfdFlags::empty());
-        // SAFETY: The descriptor is owned, so it stays open and the same until this is dropped.
-        let descriptor = unsafe { tokio::io::unix::AsyncFd::register(descriptor.ok()?) }.ok()?;
-        Some(Box::pin(async move { drop(descriptor.readable().await) }))
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn exit_of(&self, _: Pid) -> Option<Eventually<()>> {
-        None
+        Some(Box::pin(crate::system::exit::of(pid)?))
     }
 
     fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {

@@ -2,6 +2,7 @@
 
 pub mod children;
 pub mod console;
+pub(crate) mod exit;
 pub mod login;
 pub mod search_path;
 pub mod stop;
