@@ -69,6 +69,7 @@ impl Wine {
             TARGET,
         ]);
         cargo.arg("--target-dir").arg(&self.folder).env("CARGO_ENCODED_RUSTFLAGS", flags);
+        cargo.env("RUSTC_WRAPPER", project::root().join(".ci/older-rustc"));
         succeed(cargo.current_dir(project::root()))
     }
 

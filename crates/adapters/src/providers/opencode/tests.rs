@@ -86,8 +86,8 @@ fn only_what_changed_is_read_and_an_old_session_wakes_with_a_prompt() {
 
 #[test]
 fn the_newest_messages_decide() {
-    let cases: [(&str, &[(i64, &str)], &str); 6] = [
-        ("a prompt that waited behind an answer", &[(3000, STOPPED), (4000, USER)], "open"),
+    let cases = [
+        ("a prompt that waited behind an answer", &[(3000, STOPPED), (4000, USER)][..], "open"),
         ("one that waited behind an interruption", &[(3000, ABORTED), (4000, USER)], "idle"),
         ("one that follows an interruption", &[(3000, ABORTED), (6000, USER)], "open"),
         ("one that follows a kill", &[(3000, OPEN), (6000, USER)], "open"),
