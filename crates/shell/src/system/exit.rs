@@ -47,7 +47,8 @@ mod windows {
     use tokio::sync::Notify;
     use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
     use windows_sys::Win32::System::Threading::{
-        INFINITE, OpenProcess, PROCESS_SYNCHRONIZE, RegisterWaitForSingleObject, UnregisterWaitEx, WT_EXECUTEONLYONCE,
+        INFINITE, OpenProcess, PROCESS_SYNCHRONIZE, RegisterWaitForSingleObject, UnregisterWaitEx,
+        WT_EXECUTEONLYONCE,
     };
 
     pub(super) struct Wait {
@@ -60,14 +61,22 @@ mod windows {
     impl Wait {
         pub(super) fn for_exit_of(pid: adapters::Pid) -> Option<Wait> {
             // SAFETY: It takes plain numbers.
-            let handle = Some(unsafe { OpenProcess(PROCESS_SYNCHRONIZE, 0, pid.0) }).filter(|it| !it.is_null())?;
+            let handle =
+                Some(unsafe { OpenProcess(PROCESS_SYNCHRONIZE, 0, pid.0) }).filter(|it| !it.is_null())?;
             // SAFETY: The handle is open, and nothing else closes it.
             let _process = unsafe { OwnedHandle::from_raw_handle(handle) };
             let (ended, mut registration) = (Arc::new(Notify::new()), std::ptr::null_mut());
             let context = Arc::as_ptr(&ended).cast();
             // SAFETY: The handle and the context outlive the registration, which `drop` ends first.
             let is_registered = unsafe {
-                RegisterWaitForSingleObject(&mut registration, handle, Some(tell), context, INFINITE, WT_EXECUTEONLYONCE)
+                RegisterWaitForSingleObject(
+                    &mut registration,
+                    handle,
+                    Some(tell),
+                    context,
+                    INFINITE,
+                    WT_EXECUTEONLYONCE,
+                )
             };
             (is_registered != 0).then(|| Wait { registration: registration as usize, ended, _process })
         }
