@@ -8,12 +8,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::Steady;
 
-use super::AGENT;
-use crate::agent::Agent;
+use super::terminals::PROGRAM;
 use crate::ids::{Pid, SessionId};
 use crate::owner::Sighting;
 use crate::source::{World, file_name, modified};
-use crate::process::{Claim, Presence};
+use crate::process::{Presence};
 
 /// A lock file is made first and locked afterwards, and the locking makes no event.
 const TIME_TO_LOCK: Duration = Duration::from_secs(2);
@@ -64,14 +63,27 @@ impl Locks {
         self.locks.keys().map(|thread| path_of(&self.folder, thread))
     }
 
+    /// The thread that was loaded last, by whom and when.
+    pub(super) fn newest(&self) -> Option<(&SessionId, Pid, Timestamp)> {
+        let (thread, lock) = self.locks.iter().max_by_key(|(_, lock)| lock.made)?;
+        let Presence::Running(holder) = lock.holder else { return None };
+        Some((thread, holder, lock.made))
+    }
+
     pub(super) fn has_fresh(&self) -> bool {
         self.locks.values().any(|lock| lock.fresh_until.is_some())
     }
 
     pub(super) fn check_processes(&mut self, world: &World) {
         let orphaned =
-            self.threads(|lock| matches!(lock.holder, Presence::Running(pid) if has_ended(pid, world)));
+            self.threads(|lock| matches!(lock.holder, Presence::Running(pid) if world.has_ended(pid)));
         self.find_holders(&orphaned, |_| None, world);
+        // Some systems cannot tell a lock that nobody holds from one whose holder is out of sight.
+        for (_, lock) in self.locks.iter_mut().filter(|(thread, _)| orphaned.contains(thread)) {
+            if lock.holder == Presence::Unknown {
+                lock.holder = Presence::Absent;
+            }
+        }
         // A clean exit must not look like a kill because its file event is still on the way.
         self.locks.retain(|thread, _| !orphaned.contains(thread) || path_of(&self.folder, thread).exists());
     }
@@ -99,7 +111,7 @@ impl Locks {
         world: &World,
     ) {
         let paths: Vec<PathBuf> = threads.iter().map(|thread| path_of(&self.folder, thread)).collect();
-        for (thread, holder) in threads.iter().zip(world.processes.lock_holders(&paths, AGENT.name()))
+        for (thread, holder) in threads.iter().zip(world.processes.lock_holders(&paths, PROGRAM))
         {
             let Some(lock) = self.locks.get_mut(thread) else { continue };
             let is_absent = holder == Presence::Absent;
@@ -110,11 +122,6 @@ impl Locks {
                 (if is_unseen { Presence::Unknown } else { holder }, fresh_until);
         }
     }
-}
-
-/// Holders are checked too often for a pid to be reused in between.
-pub(super) fn has_ended(pid: Pid, world: &World) -> bool {
-    world.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None }) == Presence::Absent
 }
 
 fn path_of(folder: &Path, thread: &SessionId) -> PathBuf {

@@ -1,15 +1,11 @@
 //! Codex. Its daemon knows more than its files do, but connecting to that changes the user's sessions.
 
-mod approvals;
-mod commands;
-mod identity;
-mod limits;
 mod locks;
+mod names;
+mod prompts;
 mod rollout;
-mod script;
 mod source;
-mod titles;
-mod whereabouts;
+mod terminals;
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +22,7 @@ pub(super) struct Codex;
 
 impl Agent for Codex {
     fn name(&self) -> &'static str {
-        "codex"
+        terminals::PROGRAM
     }
 
     fn label(&self) -> &'static str {
@@ -50,7 +46,7 @@ impl Agent for Codex {
     }
 
     fn locate(&self, sought: &Sought, processes: &dyn Processes, panes: &dyn Panes) -> Whereabouts {
-        whereabouts::locate(sought, processes, panes)
+        terminals::locate(sought, processes, panes)
     }
 
     fn desktop_app(&self) -> Option<&'static DesktopApp> {

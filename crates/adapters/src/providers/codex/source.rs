@@ -1,18 +1,18 @@
-//! Codex's rollouts, joined with its locks, its index of titles, and the commands that it runs.
+//! Codex's rollouts, joined with its locks, its index of names, its prompts and its terminals.
 
 use std::cell::LazyCell;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use watcher::{Area, Interest, files_under};
 
-use super::commands::look_for_commands;
-use super::locks::Locks;
-use super::rollout::Rollout;
-use super::titles::Titles;
-use super::{AGENT, identity, locks, titles};
-use crate::agent::Agent;
+use super::locks::{self, Locks};
+use super::names::{self, Names};
+use super::prompts::Prompts;
+use super::rollout::{Rollout, Thread, born, thread_of_file};
+use super::terminals::{Departures, PROGRAM, Terminals};
 use crate::evidence::{Reading, Role};
 use crate::ids::SessionId;
 use crate::owner::{Owner, Sighting};
@@ -24,11 +24,8 @@ use crate::turn::Phase;
 /// Year, month and day.
 const DATE_FOLDERS: usize = 3;
 const FIRST_WITH_LOCKS: [u32; 3] = [0, 150, 0];
-/// Nothing announces that a process has started, so it is looked for: often at first, when a permitted
-/// command would start, and then as often as keeps up with a person's answer.
-const QUICK_LOOK: Duration = Duration::from_millis(100);
-const QUICK_LOOKS_FOR: Duration = Duration::from_secs(1);
-const SLOW_LOOK: Duration = Duration::from_millis(500);
+/// How often to look for the holder of a lock that has just been made.
+const LOCK_LOOK: Duration = Duration::from_millis(100);
 
 pub(super) struct Threads {
     root: PathBuf,
@@ -36,12 +33,15 @@ pub(super) struct Threads {
     archive: PathBuf,
     rollouts: Transcripts<Rollout>,
     locks: Locks,
-    titles: Titles,
+    names: Names,
+    prompts: Prompts,
+    terminals: Terminals,
+    departures: Departures,
 }
 
 impl Source for Threads {
     fn areas(&self) -> Vec<Area> {
-        let accepts = |name: &str| identity::thread_of_file(name).is_some();
+        let accepts = |name: &str| thread_of_file(name).is_some();
         vec![
             Area { folder: self.sessions.clone(), depth: DATE_FOLDERS, accepts, is_never_cold: false },
             Area { folder: self.archive.clone(), depth: 0, accepts, is_never_cold: false },
@@ -54,7 +54,7 @@ impl Source for Threads {
             Area {
                 folder: self.root.clone(),
                 depth: 0,
-                accepts: |name| name == titles::FILE,
+                accepts: |name| name == names::FILE,
                 is_never_cold: true,
             },
         ]
@@ -69,6 +69,10 @@ impl Source for Threads {
         for path in others {
             if path.starts_with(&self.sessions) || path.starts_with(&self.archive) {
                 self.read_rollout(path, world);
+                let thread = thread_of_file(file_name(path)).map(SessionId::new);
+                if thread.is_none_or(|thread| self.locks.sighting(&thread).is_none()) {
+                    self.rollouts.forget_if_cold(path, world);
+                }
             }
         }
         self.find_rollouts(loaded, world);
@@ -87,21 +91,28 @@ impl Source for Threads {
                 transcript.summary_mut().was_locked = matches!(sighting, Sighting::Marker { .. });
                 transcript.observe(sighting, world);
             }
-            look_for_commands(transcript, world);
         }
         self.rollouts.forget_cold(world);
         let rollouts = self.rollouts.files.values().map(Transcript::summary);
         let named = rollouts.filter(|rollout| rollout.role == Role::Conversation).map(|rollout| &rollout.id);
-        self.titles.update(changed.contains(&self.titles.path), named);
+        self.names.update(changed.contains(&self.names.path), named);
+
+        let threads = loaded_threads(&self.rollouts, &self.names);
+        self.prompts.update(&threads, &mut self.terminals, world);
+        self.departures.note_endings(&threads, &mut self.terminals, world);
+        if let Some(arrival) = self.locks.newest() {
+            self.departures.note_arrival(arrival, &threads, &mut self.terminals, world);
+        }
     }
 
     fn check_processes(&mut self, world: &World) {
         self.locks.check_processes(world);
+        self.departures.note_exits(&loaded_threads(&self.rollouts, &self.names), &mut self.terminals, world);
         for transcript in
             self.rollouts.files.values_mut().filter(|transcript| !transcript.summary().was_locked)
         {
             if let Owner::Present { pid: Some(pid), since } = transcript.owner
-                && locks::has_ended(pid, world)
+                && world.has_ended(pid)
             {
                 transcript.observe(Sighting::Marker { process: Presence::Absent, since }, world);
             }
@@ -114,15 +125,23 @@ impl Source for Threads {
             .filter(|rollout| rollout.role == Role::Conversation)
             .flat_map(|rollout| &rollout.origin)
             .collect();
-        self.rollouts.report(reading, |_, evidence| {
+        reading.watched.extend(self.departures.watched());
+        self.rollouts.report(reading, |rollout, evidence| {
             // Forking a finished thread answers it. In some versions that is how a prompt is edited.
             let is_forked =
                 forks.iter().any(|(thread, at)| *thread == evidence.id && Some(*at) > evidence.turn.heard);
             if is_forked && !evidence.turn.phase.is_running() {
                 evidence.turn.phase = Phase::Idle;
             }
+            if evidence.turn.phase.is_running() {
+                self.prompts.add_to(evidence);
+            }
+            for call in &mut evidence.turn.calls {
+                call.excerpt = rollout.calls.excerpt(&call.mark);
+            }
+            evidence.visited = self.departures.left(&evidence.id);
             evidence.is_archived = evidence.file.as_ref().is_some_and(|file| file.starts_with(&self.archive));
-            evidence.details.title = self.titles.of(&evidence.id).cloned().or(evidence.details.title.take());
+            evidence.details.title = self.names.of(&evidence.id).map(str::to_owned).or(evidence.details.title.take());
             evidence.details.root.clone_from(&self.root);
         });
     }
@@ -132,14 +151,7 @@ impl Source for Threads {
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {
-        let running =
-            self.rollouts.files.values().filter(|file| file.owner.pid().is_some() && !file.is_inherited());
-        let waiting =
-            running.flat_map(|file| &file.summary().requests).filter(|request| request.awaits_process());
-        let is_recent =
-            waiting.map(|request| world.now.place(request.since()) + QUICK_LOOKS_FOR > world.now.steady);
-        let looks = is_recent.chain(self.locks.has_fresh().then_some(true));
-        looks.map(|is_recent| if is_recent { QUICK_LOOK } else { SLOW_LOOK }).min()
+        self.prompts.next_look(world).into_iter().chain(self.locks.has_fresh().then_some(LOCK_LOOK)).min()
     }
 }
 
@@ -151,12 +163,15 @@ impl Threads {
             archive: root.join("archived_sessions"),
             rollouts: Transcripts::new(),
             locks: Locks::new(root.join("thread-writer-locks")),
-            titles: Titles::new(root.join(titles::FILE)),
+            names: Names::new(root.join(names::FILE)),
+            prompts: Prompts::new(root),
+            terminals: Terminals::default(),
+            departures: Departures::default(),
         }
     }
 
     fn read_rollout(&mut self, path: &Path, world: &World) {
-        let Some(thread) = identity::thread_of_file(file_name(path)) else { return };
+        let Some(thread) = thread_of_file(file_name(path)) else { return };
         let began = |file: &Transcript<Rollout>| file.summary().turn().began;
         let began_before = self.rollouts.files.get(path).map(began);
         self.rollouts.read(path, world, || Rollout::new(SessionId::new(thread)));
@@ -173,7 +188,7 @@ impl Threads {
                 self.locks.check_stale(&rollout.id, world);
             }
         } else if !has_locks(rollout)
-            && let process @ Presence::Running(pid) = world.processes.writer(path, AGENT.name())
+            && let process @ Presence::Running(pid) = world.processes.writer(path, PROGRAM)
         {
             let since = world.processes.process(pid, &[]).and_then(|it| world.now.wall.checked_sub(it.age).ok());
             transcript.observe(Sighting::Marker { process, since: since.unwrap_or_default() }, world);
@@ -185,11 +200,11 @@ impl Threads {
         let recently = u64::try_from(world.now.wall.as_millisecond() - 60_000).unwrap_or_default();
         loaded.retain(|thread| {
             let is_followed = self.rollouts.files.values().any(|file| file.summary().id == *thread);
-            !is_followed && identity::born(thread.as_str()).is_none_or(|born| born < recently)
+            !is_followed && born(thread.as_str()).is_none_or(|born| born < recently)
         });
         if !loaded.is_empty() {
             files_under(&self.sessions.clone(), DATE_FOLDERS, &mut |path| {
-                if identity::thread_of_file(file_name(&path))
+                if thread_of_file(file_name(&path))
                     .is_some_and(|thread| loaded.contains(&SessionId::new(thread)))
                 {
                     self.read_rollout(&path, world);
@@ -201,4 +216,19 @@ impl Threads {
 
 fn has_locks(rollout: &Rollout) -> bool {
     is_at_least(rollout.details.version.as_deref(), FIRST_WITH_LOCKS) == Some(true)
+}
+
+/// The threads that may be running. Of a thread's several files, the newest counts.
+fn loaded_threads<'a>(rollouts: &'a Transcripts<Rollout>, names: &'a Names) -> Vec<Thread<'a>> {
+    let loaded = rollouts.files.values().filter(|file| !matches!(file.owner, Owner::Gone { .. }));
+    let thread = |file: &'a Transcript<Rollout>| Thread {
+        rollout: file.summary(),
+        writer: file.owner.pid(),
+        loaded: file.owner.since(),
+        name: names.of(&file.summary().id),
+    };
+    let mut threads: Vec<_> = loaded.filter(|file| !file.is_inherited()).map(thread).collect();
+    threads.sort_by_key(|thread| (thread.id(), Reverse(thread.turn().heard)));
+    threads.dedup_by_key(|thread| thread.id());
+    threads
 }

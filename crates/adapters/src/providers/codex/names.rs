@@ -11,18 +11,18 @@ use crate::jsonl::{Follower, Footing, Format, Object, Unknown};
 
 pub(super) const FILE: &str = "session_index.jsonl";
 
-pub(super) struct Titles {
+pub(super) struct Names {
     pub(super) path: PathBuf,
-    index: Follower<Names>,
+    index: Follower<Index>,
 }
 
 /// The names of the threads that were asked for. The file has every thread there ever was.
 #[derive(Clone, Default)]
-struct Names(BTreeMap<SessionId, Option<String>>);
+struct Index(BTreeMap<SessionId, Option<String>>);
 
-impl Titles {
-    pub(super) fn new(path: PathBuf) -> Titles {
-        Titles { path, index: Follower::new(Names::default()) }
+impl Names {
+    pub(super) fn new(path: PathBuf) -> Names {
+        Names { path, index: Follower::new(Index::default()) }
     }
 
     pub(super) fn update<'a>(
@@ -32,7 +32,7 @@ impl Titles {
     ) {
         let is_new = threads.clone().any(|thread| !self.index.summary.0.contains_key(thread));
         if is_new {
-            self.index = Follower::new(Names(threads.map(|thread| (thread.clone(), None)).collect()));
+            self.index = Follower::new(Index(threads.map(|thread| (thread.clone(), None)).collect()));
         }
         if is_new || has_changed {
             // Without the file, a thread goes by its first prompt.
@@ -40,12 +40,12 @@ impl Titles {
         }
     }
 
-    pub(super) fn of(&self, thread: &SessionId) -> Option<&String> {
-        self.index.summary.0.get(thread)?.as_ref()
+    pub(super) fn of(&self, thread: &SessionId) -> Option<&str> {
+        self.index.summary.0.get(thread)?.as_deref()
     }
 }
 
-impl Format for Names {
+impl Format for Index {
     fn read(&mut self, record: &Object, _: Timestamp) -> Result<(), Unknown> {
         if let Some(name) = record.get("id").and_then(|thread: SessionId| self.0.get_mut(&thread)) {
             *name = title_from(&record.word("thread_name"));

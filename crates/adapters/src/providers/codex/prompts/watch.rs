@@ -1,0 +1,202 @@
+//! Weighs the witnesses of one thread, and keeps each prompt under one name for as long as it stands.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use watcher::Now;
+
+use super::commands::Family;
+use super::dialog::{Dialog, subject};
+use super::ledger::{Ledger, SAME_EVENT};
+use super::steps::Launches;
+use crate::evidence::{Evidence, Status};
+use crate::ids::{Mark, Pid};
+use crate::pace::Pace;
+use crate::providers::codex::rollout::{Due, StepId, Thread};
+use crate::providers::codex::terminals::{Activity, Shown};
+use crate::turn::Ask;
+
+/// Most calls have returned before the first look, and so cost none.
+const QUICKEST_TITLE: Duration = Duration::from_millis(500);
+const SLOWEST_TITLE: Duration = Duration::from_secs(1);
+
+/// What a watch may ask, when it needs to.
+pub(super) trait Witnesses {
+    fn title(&mut self) -> Shown;
+    fn screen(&self, terminal: Pid) -> Option<String>;
+    fn processes(&mut self) -> Option<Family>;
+    fn log(&self) -> &Ledger;
+}
+
+#[derive(Default)]
+pub(super) struct Watch {
+    launches: Launches,
+    /// None while no prompt can stand.
+    title: Option<TitleWatch>,
+    prompt: Option<Prompt>,
+    /// What the log says of the time before this is known to be over.
+    settled: Timestamp,
+    /// The step of the last prompt, and how many it has had.
+    asked: Option<(StepId, usize)>,
+    is_contradicted: bool,
+}
+
+struct TitleWatch {
+    from: Timestamp,
+    pace: Pace,
+    shown: Option<Shown>,
+    /// When it last showed the thread at work.
+    worked: Option<Timestamp>,
+}
+
+struct Prompt {
+    ask: Ask,
+    step: StepId,
+    witness: Witness,
+    /// Its command was running already, as when it asks for a host.
+    had_started: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Witness {
+    Title,
+    Processes,
+    Log,
+}
+
+impl Watch {
+    pub(super) fn update(&mut self, thread: Thread, due: &[Due], witnesses: &mut dyn Witnesses, now: Now) {
+        let policy = thread.rollout.policy;
+        self.launches.follow(due, policy, now);
+        self.end_prompt_if(|prompt| has_passed(prompt, due), now.wall);
+        self.follow_title(thread, due, now);
+        if let Some(title) = &mut self.title {
+            title.look(self.prompt.is_some(), witnesses, now);
+        }
+        if self.activity() != Some(Activity::Asking) {
+            self.launches.look(due, policy, now, || witnesses.processes());
+        }
+        let has_started = |prompt: &Prompt| !prompt.had_started && self.launches.has_started(&prompt.step);
+        let is_over = self.activity() == Some(Activity::Working) || self.prompt.as_ref().is_some_and(has_started);
+        self.end_prompt_if(|_| is_over, now.wall);
+        if let Some(answered) = witnesses.log().last_answer(thread.id()).filter(|_| self.activity().is_none()) {
+            self.end_prompt_if(|it| it.witness != Witness::Processes && it.ask.since < answered, answered);
+        }
+        self.follow_title(thread, due, now);
+        self.is_contradicted =
+            self.activity() == Some(Activity::Working) && self.launches.withheld(due, policy).is_some();
+        if self.prompt.is_none() {
+            self.prompt = self.find_prompt(thread, due, witnesses);
+        }
+    }
+
+    /// Since when it could be asking.
+    pub(super) fn open_since(&self) -> Option<Timestamp> {
+        self.title.as_ref().map(|title| title.from)
+    }
+
+    /// Whether it could be asking, and its title does not tell.
+    pub(super) fn needs_log(&self) -> bool {
+        self.title.as_ref().is_some_and(|title| title.shown.is_some()) && self.activity().is_none()
+    }
+
+    pub(super) fn may_be_asking(&self) -> bool {
+        self.title.is_some() && self.activity() != Some(Activity::Working)
+    }
+
+    pub(super) fn is_asking(&self) -> bool {
+        self.prompt.is_some()
+    }
+
+    pub(super) fn add_to(&self, evidence: &mut Evidence) {
+        evidence.disagreement = self.is_contradicted.then_some("at work while a prompt was inferred");
+        let Some(Prompt { ask, witness, .. }) = &self.prompt else { return };
+        evidence.status_source = match witness {
+            Witness::Title => "its terminal's title",
+            Witness::Log => "its log",
+            Witness::Processes => return evidence.approval = Some(ask.clone()),
+        };
+        evidence.status = Some(Status::Waiting(ask.clone()));
+    }
+
+    pub(super) fn next_look(&self, now: Now) -> Option<Duration> {
+        let title = self.title.as_ref().filter(|title| title.is_worth_a_look(self.prompt.is_some()));
+        let processes = self.launches.next_look(now).filter(|_| self.activity() != Some(Activity::Asking));
+        title.map(|title| title.pace.next_look(now.steady)).into_iter().chain(processes).min()
+    }
+
+    fn activity(&self) -> Option<Activity> {
+        if let Shown::In(_, activity) = self.title.as_ref()?.shown? { Some(activity) } else { None }
+    }
+
+    /// Each new step starts the watch afresh, unless a prompt stands.
+    fn follow_title(&mut self, thread: Thread, due: &[Due], now: Now) {
+        if self.prompt.is_none() {
+            let starts = due.iter().filter_map(|step| self.launches.may_ask_from(step, thread.rollout.policy));
+            let (past, future): (Vec<_>, Vec<_>) = starts.partition(|&from| from <= now.wall);
+            let from = past.into_iter().max().or(future.into_iter().min());
+            let known = self.title.take().filter(|title| Some(title.from) == from);
+            self.title = known.or_else(|| from.map(|from| TitleWatch::new(from, now)));
+        }
+    }
+
+    fn end_prompt_if(&mut self, is_over: impl FnOnce(&Prompt) -> bool, at: Timestamp) {
+        if self.prompt.take_if(|prompt| is_over(prompt)).is_some() {
+            self.settled = at;
+            // The title can be a moment behind the answer.
+            self.title.take_if(|title| matches!(title.shown, Some(Shown::In(_, Activity::Asking))));
+        }
+    }
+
+    fn find_prompt(&mut self, thread: Thread, due: &[Due], witnesses: &dyn Witnesses) -> Option<Prompt> {
+        let (policy, title) = (thread.rollout.policy, self.title.as_ref()?);
+        let open: Vec<_> = due.iter().filter(|step| self.launches.may_ask_from(step, policy).is_some()).collect();
+        let is_news = |at: &Timestamp| {
+            let is_after = |earlier: Timestamp| at.checked_add(SAME_EVENT).is_ok_and(|at| at >= earlier);
+            open.iter().any(|step| is_after(step.since)) && title.worked.is_none_or(is_after) && *at > self.settled
+        };
+        let logged = witnesses.log().prompt(thread.id()).filter(is_news);
+        let (witness, since, dialog, suspects) = match (title.shown?, self.launches.withheld(due, policy)) {
+            (Shown::In(_, Activity::Working), _) => return None,
+            (Shown::In(terminal, Activity::Asking), _) => {
+                let dialog = witnesses.screen(terminal).and_then(|screen| Dialog::on(&screen));
+                (Witness::Title, title.worked.unwrap_or(title.from), dialog, open)
+            }
+            (_, Some((step, since))) => {
+                (Witness::Processes, since, None, if step.is_certain { vec![step] } else { open })
+            }
+            _ => (Witness::Log, logged?, None, open),
+        };
+        let (step, reason, excerpt) = subject(&suspects, dialog.as_ref())?;
+        let round = self.asked.take().filter(|(asked, _)| *asked == step.id).map_or(0, |(_, count)| count);
+        self.asked = Some((step.id.clone(), round + 1));
+        let mark = Mark::new(format!("{}-{}-{}-{round}", step.id.call, step.id.place, step.laps));
+        let had_started = self.launches.has_started(&step.id);
+        Some(Prompt { ask: Ask { mark, reason, since, excerpt }, step: step.id.clone(), witness, had_started })
+    }
+}
+
+impl TitleWatch {
+    fn new(from: Timestamp, now: Now) -> TitleWatch {
+        let start = now.place(from) + watcher::elapsed(now.wall, from);
+        TitleWatch { from, pace: Pace::new(start, QUICKEST_TITLE..=SLOWEST_TITLE), shown: None, worked: None }
+    }
+
+    fn look(&mut self, has_prompt: bool, witnesses: &mut dyn Witnesses, now: Now) {
+        if self.is_worth_a_look(has_prompt) && self.pace.take_turn(now.steady) {
+            self.shown = Some(witnesses.title());
+            if matches!(self.shown, Some(Shown::In(_, Activity::Working))) {
+                self.worked = Some(now.wall);
+            }
+        }
+    }
+
+    fn is_worth_a_look(&self, has_prompt: bool) -> bool {
+        has_prompt || self.shown != Some(Shown::Nowhere)
+    }
+}
+
+/// Whether the rollout shows that the script has got past the prompt.
+fn has_passed(prompt: &Prompt, due: &[Due]) -> bool {
+    due.iter().find(|step| step.id == prompt.step).is_none_or(|step| step.lap_began > Some(prompt.ask.since))
+}
