@@ -11,6 +11,7 @@ use watcher::{Area, Interest, Now, Steady};
 use crate::checkout::Checkouts;
 use crate::checks::Checks;
 use crate::evidence::Reading;
+use crate::ids::Pid;
 use crate::panes::Panes;
 use crate::process::Processes;
 use crate::providers::Provider;
@@ -118,6 +119,11 @@ impl Parser {
         let mut interest = Interest::default();
         self.sources.iter().for_each(|source| source.add_interest(&mut interest));
         interest
+    }
+
+    /// The processes whose end is news, besides those that own the sessions.
+    pub fn awaited_exits(&self) -> Vec<Pid> {
+        self.sources.iter().flat_map(|source| source.awaited_exits()).collect()
     }
 
     /// When to update again although no file has changed.

@@ -10,7 +10,8 @@ use watcher::{Area, Interest, Now, Steady, elapsed};
 
 use crate::evidence::Reading;
 use crate::panes::Panes;
-use crate::process::Processes;
+use crate::ids::Pid;
+use crate::process::{Claim, Presence, Processes};
 
 /// Reads the sessions under one root, be they a file each or rows of one database.
 pub trait Source: Send {
@@ -34,6 +35,11 @@ pub trait Source: Send {
         false
     }
 
+    /// The processes whose end is news although they own no session, like the terminals of a daemon.
+    fn awaited_exits(&self) -> Vec<Pid> {
+        Vec::new()
+    }
+
     /// When to update again although no file has changed.
     fn next_look(&self, _world: &World) -> Option<Duration> {
         None
@@ -54,6 +60,11 @@ pub struct World {
 }
 
 impl World {
+    /// For a process that is checked too often for its pid to be reused in between.
+    pub(crate) fn has_ended(&self, pid: Pid) -> bool {
+        self.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None }) == Presence::Absent
+    }
+
     pub(crate) fn is_warm(&self, file: &Path) -> bool {
         modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon)
     }

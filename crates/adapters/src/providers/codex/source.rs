@@ -14,7 +14,7 @@ use super::prompts::Prompts;
 use super::rollout::{Rollout, Thread, born, thread_of_file};
 use super::terminals::{Departures, PROGRAM, Terminals};
 use crate::evidence::{Reading, Role};
-use crate::ids::SessionId;
+use crate::ids::{Pid, SessionId};
 use crate::owner::{Owner, Sighting};
 use crate::source::{Source, World, file_name, is_at_least};
 use crate::process::Presence;
@@ -125,7 +125,6 @@ impl Source for Threads {
             .filter(|rollout| rollout.role == Role::Conversation)
             .flat_map(|rollout| &rollout.origin)
             .collect();
-        reading.watched.extend(self.departures.watched());
         self.rollouts.report(reading, |rollout, evidence| {
             // Forking a finished thread answers it. In some versions that is how a prompt is edited.
             let is_forked =
@@ -148,6 +147,10 @@ impl Source for Threads {
 
     fn add_interest(&self, interest: &mut Interest) {
         interest.files.extend(self.rollouts.files.keys().cloned().chain(self.locks.paths()));
+    }
+
+    fn awaited_exits(&self) -> Vec<Pid> {
+        self.departures.watched().collect()
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {

@@ -123,11 +123,15 @@ impl ParserStage {
                 parser.move_to(places);
                 parser.set_stall(settings.ageing.stall);
             }
-            (parser.update(&changed, check_processes, now), parser.interest(), parser.deadline())
+            let report = parser.update(&changed, check_processes, now);
+            (report, parser.interest(), parser.deadline(), parser.awaited_exits())
         };
-        let (report, interest, next_look) = self.given.worker.run(read).await;
+        let (report, interest, next_look, awaited) = self.given.worker.run(read).await;
         self.given.rim.crash_point();
         self.next_look = next_look;
+        if self.given.runs_on {
+            self.await_exits(&report, awaited);
+        }
         let sent = self.given.reports.last().flatten();
         if sent.as_deref().filter(|_| !is_first) != Some(&report) {
             if is_early && sent.as_ref().is_some_and(|sent| !report.reading.is_news_after(&sent.reading)) {
@@ -150,16 +154,13 @@ impl ParserStage {
             let (files, unused) = size(&report);
             tracing::info!("following {files} files; unused records: {unused:?}");
         }
-        if self.given.runs_on {
-            self.await_exits(&report);
-        }
         self.given.reports.send(Some(Arc::new(report)));
         self.next_progress = now.steady + PROGRESS_GAP;
     }
 
-    fn await_exits(&mut self, report: &Report) {
-        let pids: BTreeSet<Pid> =
-            report.reading.evidence.iter().filter_map(|evidence| evidence.owner.pid()).collect();
+    fn await_exits(&mut self, report: &Report, others: Vec<Pid>) {
+        let owners = report.reading.evidence.iter().filter_map(|evidence| evidence.owner.pid());
+        let pids: BTreeSet<Pid> = owners.chain(others).collect();
         self.exits.retain(|pid, _| pids.contains(pid));
         for pid in pids {
             self.exits.entry(pid).or_insert_with(|| {

@@ -89,7 +89,8 @@ pub(super) fn assign<'a>(
     could_be: impl Fn(usize, &Process) -> bool,
 ) -> Vec<Option<&'a Process>> {
     let (mut assigned, mut free) = (vec![None; steps.len()], Vec::from_iter(commands));
-    let tests: [fn(Option<&str>, bool, &Process) -> bool; 3] = [
+    type Test = fn(Option<&str>, bool, &Process) -> bool;
+    let tests: [Test; 3] = [
         |start, _, process| start.is_some_and(|start| runs_text(process, start)),
         |_, leaves_sandbox, process| leaves_sandbox != is_sandboxed(process),
         |_, _, _| true,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::details::{Context, RateLimit, Reason};
+use crate::errors::reason_for;
 use crate::jsonl::Object;
 
 /// The limit that every plan has. Some models have another of their own.
@@ -54,10 +55,9 @@ pub(super) fn reason_to_fail(error: &Object) -> Reason {
     let info = error.get::<serde_json::Value>("codex_error_info").unwrap_or_default();
     let status =
         info.as_object().and_then(|info| info.values().find_map(|inner| inner["http_status_code"].as_u64()));
-    match (info.as_str(), status) {
-        (Some("usage_limit_exceeded" | "rate_limit_exceeded"), _) | (_, Some(429)) => Reason::RateLimit,
-        (Some("unauthorized"), _) | (_, Some(401)) => Reason::SignIn,
-        (_, Some(402)) => Reason::Billing,
-        _ => Reason::Api,
+    match info.as_str() {
+        Some("usage_limit_exceeded" | "rate_limit_exceeded") => Reason::RateLimit,
+        Some("unauthorized") => Reason::SignIn,
+        _ => reason_for(status.and_then(|status| status.try_into().ok()), &error.word("message")),
     }
 }

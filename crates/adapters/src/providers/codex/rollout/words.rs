@@ -1,6 +1,7 @@
 //! Finds the words that matter to the user, among what Codex and its clients wrap around them.
 
 use crate::details::title_from;
+use crate::errors::excerpt_of_error;
 use crate::excerpt::Excerpt;
 use crate::jsonl::Object;
 
@@ -13,7 +14,7 @@ const HEARTBEAT: &str = "<heartbeat>";
 pub(super) fn title(prompt: &str) -> Option<String> {
     let request = prompt.split_once(REQUEST_HEADING).map_or(prompt, |(_, request)| request).trim_start();
     match PLAN_PREAMBLES.iter().find_map(|preamble| request.strip_prefix(preamble)) {
-        Some(plan) => title_from(heading(plan)),
+        Some(plan) => title_from(plan.trim_start().trim_start_matches('#')),
         None => title_from(request).filter(|_| !request.starts_with(HEARTBEAT)),
     }
 }
@@ -32,10 +33,6 @@ pub(super) fn answer(text: &str) -> Option<Excerpt> {
     }
 }
 
-pub(super) fn plan(text: &str) -> Option<Excerpt> {
-    Excerpt::of_call("Plan", heading(text))
-}
-
 /// Takes a `review_output`.
 pub(super) fn review(output: &Object) -> Option<Excerpt> {
     Excerpt::of(&output.word("overall_explanation"))
@@ -45,8 +42,14 @@ pub(super) fn review(output: &Object) -> Option<Excerpt> {
 pub(super) fn question(arguments: &str) -> Option<Excerpt> {
     let arguments = Object::parse(arguments)?;
     let questions = arguments.objects("questions");
-    let first = questions.first()?;
-    Excerpt::of(&first.text("question").or_else(|| first.text("title"))?)
+    let words = |question: &Object| question.string("question").or_else(|| question.string("title"));
+    let with_choices = |question: &Object| {
+        let labelled = question.objects("options").iter().filter_map(|option| option.string("label")).collect();
+        let choices: Vec<String> = question.get("options").unwrap_or(labelled);
+        Vec::from_iter(words(question).into_iter().chain(choices)).join("\n- ")
+    };
+    let passage = Vec::from_iter(questions.iter().map(with_choices)).join("\n");
+    Some(Excerpt::of(&words(questions.first()?)?)?.with_passage(&passage))
 }
 
 /// Takes the arguments of `request_permissions`.
@@ -54,14 +57,12 @@ pub(super) fn reason(arguments: &str) -> Option<Excerpt> {
     Excerpt::of(&Object::parse(arguments)?.word("reason"))
 }
 
-/// An error's message can be the server's whole reply.
+/// A usage limit's message has its offers in the middle, and the time of the reset at its very end.
 pub(super) fn error(message: &str) -> Option<Excerpt> {
-    let inner = Object::parse(message).and_then(|reply| reply.object("error").string("message"));
-    Excerpt::of(inner.as_deref().unwrap_or(message))
-}
-
-fn heading(plan: &str) -> &str {
-    plan.trim_start().lines().next().unwrap_or_default().trim_start_matches('#')
+    match message.split_once(". ").zip(message.rsplit_once(" or try again ")) {
+        Some(((what, _), (_, when))) => Some(Excerpt::of(&format!("{what}. Try again {when}"))?.with_passage(message)),
+        None => excerpt_of_error(message),
+    }
 }
 
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

@@ -68,11 +68,7 @@ impl Departures {
             && seat.ended < Some(loaded)
             && !is_subagent
             && terminals.list_since(Some(loaded), world)
-        {
-            if terminals.clients().map(|client| client.pid).eq([only]) {
-                seat.leave(world);
-            }
-        }
+        && terminals.clients().map(|client| client.pid).eq([only]) { seat.leave(world); }
     }
 
     pub(crate) fn left(&self, thread: &SessionId) -> Option<Timestamp> {

@@ -91,7 +91,7 @@ impl Terminals {
                 true => names(&thread) && !rivals.iter().any(|rival| names(rival)),
                 false => is_in_folder && rivals.is_empty(),
             };
-            Some((*pid, title.activity()?)).filter(|_| fits && (is_in_folder || title.is_in(thread.folder())))
+            (fits && (is_in_folder || title.is_in(thread.folder()))).then_some((*pid, title.activity()?))
         });
         match fitting.next() {
             Some((pid, activity)) if fitting.all(|(_, other)| other == activity) => Shown::In(pid, activity),
