@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use watcher::{Area, Interest, Now, Steady, elapsed};
 
 use crate::evidence::Reading;
-use crate::panes::Panes;
 use crate::ids::Pid;
+use crate::panes::Panes;
 use crate::process::{Claim, Presence, Processes};
 
 /// Reads the sessions under one root, be they a file each or rows of one database.
@@ -62,7 +62,8 @@ pub struct World {
 impl World {
     /// For a process that is checked too often for its pid to be reused in between.
     pub(crate) fn has_ended(&self, pid: Pid) -> bool {
-        self.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None }) == Presence::Absent
+        self.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None })
+            == Presence::Absent
     }
 
     pub(crate) fn is_warm(&self, file: &Path) -> bool {
