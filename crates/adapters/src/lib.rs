@@ -6,26 +6,22 @@ mod agent;
 mod checkout;
 mod checks;
 mod details;
-#[allow(dead_code)]
 mod errors;
 mod evidence;
 mod excerpt;
+mod hold;
 mod ids;
 mod jsonl;
 mod lag;
-#[allow(dead_code)]
 mod launch;
 mod owner;
-#[allow(dead_code)]
 mod pace;
-#[allow(dead_code, unused_imports)]
 mod pairing;
 mod panes;
 mod parser;
 pub mod process;
 mod providers;
 mod source;
-#[allow(dead_code)]
 mod sqlite;
 mod transcript;
 mod turn;

@@ -10,7 +10,7 @@ mod tests;
 
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::mem;
 use std::path::Path;
 
@@ -79,6 +79,29 @@ pub(crate) fn read_document<T>(
     let mut bytes = Vec::with_capacity(1024);
     open(path)?.0.take(LARGEST_DOCUMENT).read_to_end(&mut bytes)?;
     Ok(Object::parse(trim(&decode(&bytes))).as_ref().and_then(read))
+}
+
+/// The text of a file's first bytes.
+pub(crate) fn read_start(path: &Path, most: u64) -> io::Result<String> {
+    text_of(open(path)?.0.take(most))
+}
+
+/// The text of a file's last bytes, and whether they are all that it has.
+pub(crate) fn read_end(path: &Path, most: u64) -> io::Result<(String, bool)> {
+    let (mut file, metadata) = open(path)?;
+    file.seek(SeekFrom::Start(metadata.len().saturating_sub(most)))?;
+    Ok((text_of(file.take(most))?, metadata.len() <= most))
+}
+
+/// The object with which `text` begins, whatever follows.
+pub(crate) fn object_at_start(text: &str) -> Option<Object<'_>> {
+    Object::at_start(text)
+}
+
+fn text_of(mut source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    Ok(trim(&decode(&bytes)).to_owned())
 }
 
 /// Anything but a regular file counts as missing: opening a FIFO would wait for ever.

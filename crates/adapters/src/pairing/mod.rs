@@ -2,9 +2,11 @@
 //!
 //! Invariant: a doubt names no process, so it leads to no pane and to no death.
 
+mod resumers;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,7 +14,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::Steady;
 
+pub(crate) use self::resumers::workers;
 pub(crate) use self::rules::is_same_folder;
+pub(crate) use self::trace::Trace;
 use self::rules::{Candidate, Rule};
 use crate::ids::Pid;
 use crate::owner::Sighting;
@@ -21,21 +25,6 @@ use crate::source::World;
 
 /// A process that seems to have started this much later than before is another with the same pid.
 const START_DRIFT: Duration = Duration::from_secs(5);
-
-/// What a session's own records tell of the process that runs it. A process is on one session at a time.
-#[derive(Debug, Clone)]
-pub(crate) struct Trace<'a, K> {
-    pub(crate) key: K,
-    pub(crate) folder: &'a str,
-    /// When it was made, which a process does as it starts.
-    pub(crate) opened: Timestamp,
-    /// When it was last taken up, as by a prompt. Processes are listed again only when this changes.
-    pub(crate) used: Timestamp,
-    /// Its process had not moved on to another session by then. The end of time while it cannot.
-    pub(crate) held_until: Timestamp,
-    /// Its process must be running at this moment, and so is among those that are listed.
-    pub(crate) is_attended: bool,
-}
 
 pub(crate) struct Pairs<K> {
     /// How long the agent may take from its start to opening a session.
@@ -197,6 +186,11 @@ impl<K: Ord + Clone> Pairs<K> {
                 _ => {}
             }
         }
+    }
+
+    /// Whether the session's last use is still without a process.
+    pub(crate) fn is_open(&self, trace: &Trace<K>) -> bool {
+        self.pairs.get(&trace.key).is_none_or(|pair| pair.is_open_to(trace.used))
     }
 
     /// The process that surely runs the session, as it was listed.

@@ -22,7 +22,10 @@ macro_rules! providers {
 providers! {
     claude,
     codex,
+    copilot,
+    gemini,
     opencode,
+    pi,
 }
 
 /// One kind of agent. It is written as its name in JSON and in the settings.
