@@ -16,8 +16,8 @@ use watcher::Steady;
 
 pub(crate) use self::resumers::workers;
 pub(crate) use self::rules::is_same_folder;
-pub(crate) use self::trace::Trace;
 use self::rules::{Candidate, Rule};
+pub(crate) use self::trace::Trace;
 use crate::ids::Pid;
 use crate::owner::Sighting;
 use crate::process::{Claim, Presence, Process};

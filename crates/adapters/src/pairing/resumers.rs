@@ -12,12 +12,17 @@ impl Process {
 
 impl Sought<'_> {
     /// A process that was started to resume the session may have left it since, so it is only likely.
-    pub(crate) fn by_its_owner_or_its_resumer(&self, program: &str, processes: &dyn Processes) -> Whereabouts {
+    pub(crate) fn by_its_owner_or_its_resumer(
+        &self,
+        program: &str,
+        processes: &dyn Processes,
+    ) -> Whereabouts {
         let by_owner = self.by_its_owner(processes);
         if matches!(by_owner, Whereabouts::In(_)) {
             return by_owner;
         }
-        let resumers = workers(program, &[], processes).into_iter().flatten().filter(|it| it.resumes(self.id));
+        let resumers =
+            workers(program, &[], processes).into_iter().flatten().filter(|it| it.resumes(self.id));
         let pids: Vec<_> = resumers.map(|process| process.pid).collect();
         if pids.is_empty() { by_owner } else { Whereabouts::Likely(pids) }
     }
