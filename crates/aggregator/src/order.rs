@@ -19,19 +19,25 @@ pub enum Urgency {
     Blocked,
 }
 
-impl Session {
-    pub fn urgency(&self) -> Urgency {
-        match (self.state, self.acknowledged) {
+impl Urgency {
+    pub fn of(state: State, is_seen: bool) -> Urgency {
+        match (state, is_seen) {
             (State::Idle, _) => Urgency::Idle,
+            (State::Failed | State::YourTurn, true) => Urgency::SetAside,
             (State::Working, _) => Urgency::Working,
-            _ if self.is_silenced() => Urgency::SetAside,
             (State::Stalled, _) => Urgency::Stalled,
             (State::NeedsInput, true) => Urgency::SeenAndBlocked,
-            (State::Failed | State::YourTurn, true) => Urgency::SetAside,
             (State::YourTurn, false) => Urgency::Finished,
             (State::Failed, false) => Urgency::Failed,
             (State::NeedsInput, false) => Urgency::Blocked,
         }
+    }
+}
+
+impl Session {
+    pub fn urgency(&self) -> Urgency {
+        let is_silenced = self.state >= State::Stalled && (self.muted || self.snoozed_until.is_some());
+        if is_silenced { Urgency::SetAside } else { Urgency::of(self.state, self.acknowledged) }
     }
 
     /// Blocked, or at the end of a turn that the user has not seen.

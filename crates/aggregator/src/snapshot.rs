@@ -8,6 +8,7 @@ use adapters::{Client, Context, Excerpt, Pid, Provider, RateLimit, Reason, Sessi
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
+use watcher::Steady;
 
 use crate::Rule;
 
@@ -94,6 +95,9 @@ pub struct Session {
     /// The handoff was already there when the monitor started.
     #[serde(skip)]
     pub backlog: bool,
+    /// When the record that began its state was written, if the monitor came to it later.
+    #[serde(skip)]
+    pub written: Option<Steady>,
 }
 
 /// Names a session, whatever becomes of it.
@@ -194,6 +198,7 @@ impl Session {
             recent: Vec::new(),
             hidden: None,
             backlog: false,
+            written: None,
         }
     }
 
@@ -209,10 +214,6 @@ impl Session {
     pub fn is_waiting(&self) -> bool {
         self.state.is_handoff() && !self.acknowledged
     }
-
-    pub fn is_silenced(&self) -> bool {
-        self.muted || self.snoozed_until.is_some()
-    }
 }
 
 impl Snapshot {
@@ -227,6 +228,11 @@ impl Snapshot {
 
     pub fn lost_links(&self) -> impl Iterator<Item = &Host> {
         self.remotes.iter().filter(|link| !link.connected).map(|link| &link.host)
+    }
+
+    /// Whether the sessions of this host may be missing only because its link is down.
+    pub fn is_cut_off(&self, host: Option<&Host>) -> bool {
+        self.lost_links().any(|lost| Some(lost) == host)
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = &Arc<Session>> {

@@ -1,7 +1,7 @@
 //! What the notifier sends. [`Alert`] and [`Retraction`] are also lines of `watch --json`.
 
 use adapters::{Excerpt, Provider, Reason, SessionId};
-use aggregator::{Host, Key, Session, State, Thread};
+use aggregator::{Host, Key, Rule, Session, Snapshot, State, Thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -82,6 +82,17 @@ impl Alert {
 
     pub fn thread(&self) -> Thread {
         Thread { provider: self.provider, id: self.session.clone(), host: self.host.clone() }
+    }
+}
+
+impl Why {
+    /// For a handoff of this session that no longer stands in `snapshot`.
+    pub fn it_ended(thread: &Thread, snapshot: &Snapshot) -> Why {
+        match snapshot.find(thread).map(|session| session.rule) {
+            None | Some(Rule::Exited | Rule::Died) => Why::Ended,
+            Some(Rule::Expired) => Why::Expired,
+            Some(_) => Why::Answered,
+        }
     }
 }
 

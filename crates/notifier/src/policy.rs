@@ -21,11 +21,23 @@ pub struct Policy {
     /// The longest that an alert waits while the user is in the session's own pane.
     #[serde(with = "humantime_serde")]
     pub hold_while_present: Duration,
+    /// How long in a finished session's own pane marks its turn as seen. Zero turns that off.
+    #[serde(with = "humantime_serde")]
+    pub read: Duration,
+    /// When a session that is still blocked is shown once more. Zero turns that off.
+    #[serde(with = "humantime_serde")]
+    pub remind: Duration,
+    /// For how long after the user's return alerts are gathered into one summary.
+    #[serde(with = "humantime_serde")]
+    pub gather: Duration,
     #[serde(with = "humantime_serde")]
     pub snooze: Duration,
     /// How long a handoff is remembered after it has ended.
     #[serde(with = "humantime_serde")]
     pub remember: Duration,
+    /// How long past handoffs are kept in the history. Zero keeps none.
+    #[serde(with = "humantime_serde")]
+    pub history: Duration,
 }
 
 impl Default for Policy {
@@ -37,8 +49,12 @@ impl Default for Policy {
             min_turn: Duration::ZERO,
             confirm: Duration::from_millis(500),
             hold_while_present: Duration::from_mins(1),
+            read: Duration::from_secs(3),
+            remind: Duration::from_mins(10),
+            gather: Duration::from_secs(5),
             snooze: Duration::from_mins(5),
             remember: Duration::from_hours(12),
+            history: Duration::from_hours(7 * 24),
         }
     }
 }

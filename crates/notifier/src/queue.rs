@@ -1,218 +1,229 @@
-//! The reminder queue. It is given whole snapshots and reconciles, so a lost one loses nothing.
+//! Every standing handoff. The queue is given whole snapshots and reconciles, so a lost one loses nothing.
 
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Key, Pause, Responses, Rule, Session, Snapshot};
+use adapters::Provider;
+use aggregator::{Key, Session, Snapshot};
 use jiff::Timestamp;
 use watcher::{Now, Steady, elapsed};
 
-use crate::alert::{Alert, Notice, Retraction, Why};
-use crate::ledger::{self, Ledger};
+use crate::alert::{Alert, Why};
+use crate::effects::Effects;
+use crate::handoff::{Event, Handoff, Stage};
+use crate::history::Entry;
+use crate::ledger::{Ledger, Response};
 use crate::policy::Policy;
+use crate::presence::Presence;
+use crate::summary::Summary;
 
-/// How long an alert waits to learn where the user is. AppleScript can take a second to say.
-const SLOWEST_LOOK: Duration = Duration::from_millis(1500);
+/// Pauses and snoozes end by the wall clock, which sleep moves, so that is looked at this often.
+const CLOCK_CHECK: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub struct Queue {
     policy: Policy,
+    shares_excerpts: bool,
     ledger: Ledger,
+    handoffs: Vec<Handoff>,
     /// The keys that have had their one chance to alert, with the time at which each handoff ended.
-    spent: BTreeMap<Key, Option<Timestamp>>,
-    /// The keys in the latest snapshot. None before the first.
-    standing: Option<Vec<Key>>,
-    reminders: Vec<Reminder>,
-    outbox: Vec<Notice>,
-}
-
-struct Reminder {
-    key: Key,
-    session: Arc<Session>,
-    stage: Stage,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    /// `user_is_there` is None until the first look has an answer.
-    Confirming {
-        since: Steady,
-        user_is_there: Option<bool>,
-    },
-    Alerted,
-    Snoozed {
-        until: Steady,
-    },
+    spent: BTreeMap<Key, Timestamp>,
+    /// What stood when an earlier run ended.
+    inherited: Vec<Entry>,
+    summary: Summary,
+    was_paused: bool,
+    effects: Effects,
 }
 
 impl Queue {
-    pub fn configure(&mut self, policy: Policy) {
-        self.policy = policy;
+    /// With `shares_excerpts`, notices carry the excerpt too.
+    pub fn configure(&mut self, policy: Policy, shares_excerpts: bool) {
+        (self.policy, self.shares_excerpts) = (policy, shares_excerpts);
     }
 
     /// Takes what was stored, by an earlier run or by a command run beside this one.
     pub fn restore(&mut self, ledger: Ledger) {
         self.ledger = ledger;
-        self.withdraw_acknowledged();
+    }
+
+    /// Takes the entries that an earlier run left open in the history, to close them in time.
+    pub fn inherit(&mut self, standing: Vec<Entry>) {
+        self.inherited = standing;
     }
 
     pub fn reconcile(&mut self, snapshot: &Snapshot, now: Now) {
-        let keyed =
-            snapshot.sessions.iter().filter_map(|session| Some((session.key.clone()?, session.clone())));
-        let standing: BTreeMap<Key, Arc<Session>> = keyed.collect();
-        self.withdraw(|reminder| match standing.get(&reminder.key) {
-            Some(session) => session.acknowledged.then_some(Why::Acknowledged),
-            None => Some(why_it_ended(&reminder.session, snapshot)),
-        });
-        for reminder in &mut self.reminders {
-            reminder.session = standing[&reminder.key].clone();
+        if self.summary.has_reconnected(&snapshot.remotes) {
+            self.summary.come_back(self.policy.gather, now.steady);
         }
-        for session in &snapshot.sessions {
-            let Some(key) = session.key.clone().filter(|key| !self.knows(key)) else { continue };
-            if session.backlog || session.acknowledged || !self.policy.wants(session) {
-                self.spent.insert(key, None);
-            } else {
-                let stage = Stage::Confirming { since: now.steady, user_is_there: None };
-                self.reminders.push(Reminder { key, session: session.clone(), stage });
-            }
+        let keyed = snapshot.sessions.iter().filter_map(|session| Some((session.key.as_ref()?, session)));
+        let mut standing: BTreeMap<&Key, &Arc<Session>> = keyed.collect();
+        for mut handoff in mem::take(&mut self.handoffs) {
+            let Some(session) = standing.remove(&handoff.key) else {
+                self.end(handoff, snapshot, now.wall);
+                continue;
+            };
+            handoff.session = session.clone();
+            self.handoffs.push(handoff);
         }
-        let has_changed = self.standing.as_ref().is_none_or(|before| !before.iter().eq(standing.keys()));
-        if has_changed {
-            for keys in [&mut self.spent, &mut self.ledger.acknowledged] {
-                ledger::expire(keys, |key| standing.contains_key(key), self.policy.remember, now.wall);
+        for (key, session) in standing {
+            let is_new = self.spent.remove(key).is_none() && !session.backlog;
+            let mut handoff = Handoff::new(key.clone(), session.clone(), is_new, now.steady);
+            handoff.entry = self.inherited.extract_if(.., |entry| entry.key == *key).next();
+            self.handoffs.push(handoff);
+        }
+        let over = self.inherited.extract_if(.., |entry| !snapshot.is_cut_off(entry.host.as_ref()));
+        self.effects.entries.extend(over.map(|entry| entry.closed_late(snapshot)));
+
+        let stands = |key: &Key| self.handoffs.iter().any(|handoff| handoff.key == *key);
+        self.ledger.forget(stands, self.policy.remember, now.wall);
+        self.spent.retain(|_, ended| elapsed(*ended, now.wall) < self.policy.remember);
+    }
+
+    pub fn respond(&mut self, response: Response, now: Now) {
+        let is_member = |handoff: &&mut Handoff| handoff.is_gathered && handoff.is_shown();
+        match response {
+            Response::Snooze(key, length) if self.summary.is(&key) => {
+                for member in self.handoffs.iter_mut().filter(is_member) {
+                    self.ledger.apply(Response::Snooze(member.key.clone(), length), &self.policy, now.wall);
+                }
             }
-            self.standing = Some(standing.into_keys().collect());
+            // A summary shows no session in full, so dismissing it marks none as seen.
+            Response::Acknowledge(mut keys) => {
+                let has_summary = keys.extract_if(.., |key| self.summary.is(key)).count() > 0;
+                let is_dismissed =
+                    |handoff: &&mut Handoff| keys.contains(&handoff.key) || has_summary && is_member(handoff);
+                self.handoffs.iter_mut().filter(is_dismissed).for_each(Handoff::hush);
+                self.ledger.apply(Response::Acknowledge(keys), &self.policy, now.wall);
+            }
+            response => self.ledger.apply(response, &self.policy, now.wall),
         }
     }
 
-    /// Lets time pass, and returns what there is to announce since the last call.
-    pub fn advance(&mut self, now: Now) -> Vec<Notice> {
-        self.ledger.pause.take_if(|pause| pause.until.is_some_and(|until| until <= now.wall));
-        let is_due = |queue: &Queue, reminder: &Reminder| {
-            queue.due(reminder.stage).is_some_and(|due| due <= now.steady)
-        };
-        while let Some(index) = self.reminders.iter().position(|reminder| is_due(self, reminder)) {
-            let Reminder { key, session, stage } = self.reminders.remove(index);
-            if matches!(stage, Stage::Confirming { .. }) {
-                self.spent.insert(key.clone(), None);
-                let alert = Alert::new(key.clone(), &session, self.policy.details);
-                self.outbox.push(Notice::Alert(Alert { excerpt: None, ..alert }));
+    /// The provider's files were looked at no sooner than `asked`, and any change has been reconciled.
+    pub fn looked(&mut self, provider: Provider, asked: Steady) {
+        for handoff in self.handoffs.iter_mut().filter(|handoff| handoff.session.provider == provider) {
+            if matches!(handoff.stage, Stage::Rechecking { asked: own } if own <= asked) {
+                handoff.confirm(&self.policy, &mut self.effects);
             }
-            // It joins behind those on screen, even if it arose before them.
-            self.reminders.push(Reminder { key, session, stage: Stage::Alerted });
         }
-        mem::take(&mut self.outbox)
+    }
+
+    pub fn set_presence(&mut self, key: &Key, presence: Presence, now: Now) {
+        let Some(handoff) = self.handoffs.iter_mut().find(|handoff| handoff.key == *key) else { return };
+        let stay = handoff.lookout.answered(presence, now.steady);
+        if handoff.can_be_read(&self.policy) && stay >= self.policy.read {
+            self.ledger.acknowledged.insert(key.clone(), None);
+            self.ledger.snoozed.remove(key);
+        }
+    }
+
+    /// For when the answers to its looks and questions may have been lost.
+    pub fn ask_again(&mut self) {
+        self.handoffs.iter_mut().for_each(Handoff::ask_again);
+    }
+
+    /// Lets time pass, and returns what there is to do since the last call.
+    pub fn advance(&mut self, now: Now) -> Effects {
+        self.ledger.lapse(now.wall);
+        let has_resumed = mem::replace(&mut self.was_paused, self.ledger.pause.is_some()) && !self.was_paused;
+        if self.summary.has_woken(now) || has_resumed {
+            self.summary.come_back(self.policy.gather, now.steady);
+        }
+        for handoff in &mut self.handoffs {
+            handoff.is_gathered |= has_resumed && handoff.is_shown();
+            handoff.confirm_when_due(&self.policy, now.steady, &mut self.effects);
+            handoff.follow(&self.ledger, &self.policy, now, &mut self.effects);
+        }
+        self.alert_when_due(now.steady);
+        if self.next_question().is_some_and(|at| at <= now.steady) {
+            self.ask_where_the_user_is(now.steady);
+        }
+        mem::take(&mut self.effects)
     }
 
     pub fn deadline(&self, now: Now) -> Option<Steady> {
-        let until = self.ledger.pause.and_then(|pause| pause.until);
-        let pause_left = until.map(|until| elapsed(now.wall, until));
-        let dues = self.reminders.iter().filter_map(|reminder| self.due(reminder.stage));
-        // A pause ends by the wall clock, which sleep moves, so that is looked at each minute.
-        dues.chain(pause_left.map(|left| now.steady + left.min(Duration::from_mins(1)))).min()
-    }
-
-    pub fn acknowledge(&mut self, keys: &[Key]) {
-        self.ledger.acknowledged.extend(keys.iter().map(|key| (key.clone(), None)));
-        self.withdraw_acknowledged();
-    }
-
-    pub fn snooze(&mut self, key: &Key, now: Now) {
-        if let Some(reminder) = self
-            .reminders
-            .iter_mut()
-            .find(|reminder| reminder.key == *key && reminder.stage == Stage::Alerted)
-        {
-            reminder.stage = Stage::Snoozed { until: now.steady + self.policy.snooze };
-        }
-    }
-
-    pub fn set_pause(&mut self, pause: Option<Pause>) {
-        self.ledger.pause = pause;
-    }
-
-    /// Says whether the user is provably in the pane of a handoff that is still to alert.
-    pub fn set_presence(&mut self, key: &Key, is_there: bool) {
-        for reminder in self.reminders.iter_mut().filter(|reminder| reminder.key == *key) {
-            if let Stage::Confirming { user_is_there, .. } = &mut reminder.stage {
-                *user_is_there = Some(is_there);
-            }
-        }
-    }
-
-    /// The handoffs that are still to alert, for which it matters where the user is.
-    pub fn confirming(&self) -> impl Iterator<Item = (&Key, &Arc<Session>)> {
-        let confirming =
-            self.reminders.iter().filter(|reminder| matches!(reminder.stage, Stage::Confirming { .. }));
-        confirming.map(|reminder| (&reminder.key, &reminder.session))
+        let ready_after = self.ready_after(now.steady);
+        let dues = self.handoffs.iter().filter_map(|handoff| handoff.due(&self.policy, ready_after));
+        let lapse = self.ledger.next_lapse().map(|at| now.steady + elapsed(now.wall, at).min(CLOCK_CHECK));
+        dues.chain(lapse).chain(self.next_question()).min()
     }
 
     /// The alerts to have on screen, the visible one first.
     pub fn shown(&self) -> Vec<Alert> {
-        let shown = self
-            .reminders
-            .iter()
-            .filter(|reminder| reminder.stage == Stage::Alerted && self.ledger.pause.is_none());
-        shown
-            .map(|reminder| Alert::new(reminder.key.clone(), &reminder.session, self.policy.details))
-            .collect()
+        let is_shown = |handoff: &&Handoff| handoff.is_shown() && self.ledger.pause.is_none();
+        let mut shown: Vec<_> = self.handoffs.iter().filter(is_shown).collect();
+        shown.sort_by_key(|handoff| handoff.place_on_screen());
+        self.summary.fold(shown.iter().map(|handoff| (handoff.alert(&self.policy), handoff.is_gathered)).collect())
     }
 
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
     }
 
-    pub fn responses(&self) -> Responses {
-        Responses {
-            acknowledged: self.ledger.acknowledged.keys().cloned().collect(),
-            pause: self.ledger.pause,
-            ..Responses::default()
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    fn end(&mut self, mut handoff: Handoff, snapshot: &Snapshot, now: Timestamp) {
+        // Nobody has answered what went with a link, so it alerts again if it comes back with it.
+        let is_cut_off = snapshot.is_cut_off(handoff.session.host.as_ref());
+        if !handoff.is_to_alert() && !(is_cut_off && handoff.event == Event::Alerted) {
+            self.spent.insert(handoff.key.clone(), now);
         }
-    }
-
-    fn knows(&self, key: &Key) -> bool {
-        self.spent.contains_key(key)
-            || self.ledger.acknowledged.contains_key(key)
-            || self.reminders.iter().any(|reminder| reminder.key == *key)
-    }
-
-    fn due(&self, stage: Stage) -> Option<Steady> {
-        match stage {
-            Stage::Confirming { .. } if self.ledger.pause.is_some() => None,
-            Stage::Confirming { since, user_is_there: None } => {
-                Some(since + SLOWEST_LOOK.max(self.policy.confirm))
-            }
-            Stage::Confirming { since, user_is_there: Some(false) } => Some(since + self.policy.confirm),
-            Stage::Confirming { since, user_is_there: Some(true) } => {
-                Some(since + self.policy.hold_while_present.max(self.policy.confirm))
-            }
-            Stage::Snoozed { until } => Some(until),
-            Stage::Alerted => None,
+        if !is_cut_off {
+            self.ledger.snoozed.remove(&handoff.key);
         }
+        handoff.end(Why::it_ended(&handoff.session.thread(), snapshot), now, &mut self.effects);
     }
 
-    fn withdraw_acknowledged(&mut self) {
-        let acknowledged = self.responses().acknowledged;
-        self.withdraw(|reminder| acknowledged.contains(&reminder.key).then_some(Why::Acknowledged));
-    }
-
-    fn withdraw(&mut self, why: impl Fn(&Reminder) -> Option<Why>) {
-        self.reminders.retain(|reminder| {
-            let Some(why) = why(reminder) else { return true };
-            if !matches!(reminder.stage, Stage::Confirming { .. }) {
-                self.outbox.push(Notice::Retract(Retraction { key: reminder.key.clone(), why }));
+    fn alert_when_due(&mut self, now: Steady) {
+        let (ready_after, is_back) = (self.ready_after(now), self.summary.gathers_until(now).is_some());
+        let is_due = |handoff: &&mut Handoff| {
+            handoff.is_confirmed() && handoff.due(&self.policy, ready_after).is_some_and(|due| due <= now)
+        };
+        let mut due: Vec<_> = self.handoffs.iter_mut().filter(is_due).collect();
+        due.sort_by(|one, other| one.session.inbox_order(&other.session));
+        let mut has_news = false;
+        for handoff in due {
+            let is_first_alert = handoff.stage == Stage::Ready;
+            has_news |= handoff.is_gathered || is_back && self.summary.is_of_an_earlier_return();
+            handoff.is_gathered |= is_back;
+            if is_first_alert {
+                handoff.raise(&self.policy, self.shares_excerpts, now, &mut self.effects);
+            } else {
+                handoff.remind(now);
             }
-            false
-        });
+        }
+        let members = self.handoffs.iter().filter(|handoff| handoff.is_gathered && handoff.is_shown());
+        self.summary.update(members.count(), has_news);
     }
-}
 
-fn why_it_ended(before: &Session, snapshot: &Snapshot) -> Why {
-    match snapshot.find(&before.thread()).map(|session| session.rule) {
-        None | Some(Rule::Exited | Rule::Died) => Why::Ended,
-        Some(Rule::Expired) => Why::Expired,
-        Some(_) => Why::Answered,
+    /// The earliest time for a first alert. None during a pause. On coming back, those that are ready wait
+    /// for the rest, so that they reach the screen as one.
+    fn ready_after(&self, now: Steady) -> Option<Steady> {
+        let is_gathering = self.handoffs.iter().any(Handoff::is_unsettled);
+        let gathered = self.summary.gathers_until(now).filter(|_| is_gathering);
+        (!self.holds_alerts()).then_some(gathered.unwrap_or(Steady::START))
+    }
+
+    fn holds_alerts(&self) -> bool {
+        self.ledger.pause.is_some_and(|pause| !pause.screen_only)
+    }
+
+    fn next_question(&self) -> Option<Steady> {
+        self.handoffs.iter().filter_map(|handoff| handoff.next_question(&self.policy, self.holds_alerts())).min()
+    }
+
+    /// About all at once, since one look at the terminals answers for all.
+    fn ask_where_the_user_is(&mut self, now: Steady) {
+        let is_paused = self.holds_alerts();
+        for handoff in &mut self.handoffs {
+            if handoff.next_question(&self.policy, is_paused).is_some() {
+                handoff.lookout.asked(now);
+                self.effects.questions.push((handoff.key.clone(), handoff.session.clone()));
+            }
+        }
     }
 }

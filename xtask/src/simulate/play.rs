@@ -6,8 +6,10 @@ use std::time::Duration;
 use adapters::Provider;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use notifier::{Alert, Entry, Occasion, Response};
 use serde_json::{Value, json};
-use yourturn::pipeline::View;
+use yourturn::pipeline::{Monitor, View};
+use yourturn::storage::history::History;
 
 use super::Outcome;
 use super::run::{Run, describe, simulate, time};
@@ -44,7 +46,7 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
                 expected.push((*at, format!("shows {}", words.join(" "))));
                 actual.push((
                     *at,
-                    format!("shows {}", cast.observe(&run.monitor()?.view().borrow(), words)?.join(" ")),
+                    format!("shows {}", cast.observe(run.monitor()?, words)?.join(" ")),
                 ));
             }
             take(step, run, &mut cast).await.with_context(|| format!("at {}", time(*at)))?;
@@ -66,16 +68,24 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
 }
 
 async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
-    let key_of = |run: &Run, name: &str| {
+    let session = |run: &Run, name: &str| {
         let snapshot = run.monitor()?.snapshot();
         let session = snapshot.sessions.iter().find(|session| session.id.as_str() == cast.0[name].id);
-        session.and_then(|session| session.key.clone()).with_context(|| format!("{name} has no handoff"))
+        session.cloned().with_context(|| format!("{name} is not listed"))
     };
+    let key_of = |run: &Run, name: &str| session(run, name)?.key.clone().with_context(|| format!("{name} has no handoff"));
+    let respond = async |run: &Run, response| run.monitor()?.respond(response).await;
     match step {
-        Step::Acknowledge(name) => run.monitor()?.acknowledge(vec![key_of(run, name)?]).await?,
-        Step::Snooze(name) => run.monitor()?.snooze(key_of(run, name)?),
-        Step::Pause(length) => run.monitor()?.pause(*length).await?,
-        Step::Resume => run.monitor()?.resume().await?,
+        Step::Acknowledge(name) => respond(run, Response::Acknowledge(vec![key_of(run, name)?])).await?,
+        Step::Undo(name) => respond(run, Response::Undo(vec![key_of(run, name)?])).await?,
+        Step::Snooze(name) => respond(run, Response::Snooze(key_of(run, name)?, None)).await?,
+        Step::Mute(name) => respond(run, Response::Mute(session(run, name)?.thread())).await?,
+        Step::Unmute(name) => respond(run, Response::Unmute(session(run, name)?.thread())).await?,
+        Step::Dismiss => {
+            let visible = run.monitor()?.view().borrow().alerts.first().context("the screen is empty")?.key.clone();
+            respond(run, Response::Acknowledge(vec![visible])).await?
+        }
+        Step::Respond(response) => respond(run, response.clone()).await?,
         Step::Visit(name) => {
             run.machine.state().user_is_at = name.as_ref().map(|name| cast.0[name].id.clone())
         }
@@ -123,10 +133,13 @@ impl Cast {
     }
 
     /// The words that would be true in place of `expected`.
-    fn observe(&self, View { snapshot, alerts, .. }: &View, expected: &[String]) -> Result<Vec<String>> {
+    fn observe(&self, monitor: &Monitor, expected: &[String]) -> Result<Vec<String>> {
+        let View { snapshot, alerts, .. } = monitor.view().borrow().clone();
         let (subject, claims) = expected.split_first().context("nothing is expected")?;
         let facts = match (subject.as_str(), subject.parse::<Provider>()) {
-            ("screen", _) => alerts.iter().map(|alert| self.name_of(alert.session.as_str())).collect(),
+            ("screen", _) => alerts.iter().map(|alert| self.pop_up(alert)).collect(),
+            ("order", _) => snapshot.sessions.iter().map(|session| self.name_of(session.id.as_str())).collect(),
+            ("history", _) => self.history(monitor)?,
             ("providers", _) => snapshot.providers.keys().map(Provider::to_string).collect(),
             ("problem", _) => {
                 let quoted = |problem: &String| {
@@ -147,6 +160,25 @@ impl Cast {
             },
         };
         Ok([vec![subject.clone()], facts].concat())
+    }
+
+    /// `a`, `reminder:a` or `summary:a,b`.
+    fn pop_up(&self, alert: &Alert) -> String {
+        let name = |alert: &Alert| self.name_of(alert.session.as_str());
+        match &alert.occasion {
+            Occasion::Handoff => name(alert),
+            Occasion::Reminder => format!("reminder:{}", name(alert)),
+            Occasion::Return(alerts) => format!("summary:{}", alerts.iter().map(name).collect::<Vec<_>>().join(",")),
+        }
+    }
+
+    /// `a:answered`, or `a` while it stands.
+    fn history(&self, monitor: &Monitor) -> Result<Vec<String>> {
+        let mut log = Vec::new();
+        History::in_folder(&monitor.folders().state()).read(|entry| log.push(entry))?;
+        let outcome = |entry: &Entry| entry.outcome.map(|why| format!(":{why}")).unwrap_or_default();
+        let entries = Entry::latest(log, Duration::MAX, MORNING);
+        Ok(entries.iter().map(|entry| self.name_of(entry.session.as_str()) + &outcome(entry)).collect())
     }
 
     /// A claim is a state, or `field=value` with the JSON's names, as in `context/tokens=64000`.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use adapters::Provider;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::SignedDuration;
+use notifier::Response;
 use strum::VariantNames;
 
 use super::machine::Flaw;
@@ -34,9 +35,13 @@ pub enum Step {
         text: String,
     },
     Acknowledge(String),
+    Undo(String),
     Snooze(String),
-    Pause(Option<Duration>),
-    Resume,
+    Mute(String),
+    Unmute(String),
+    /// Acknowledges whatever is in front on the screen.
+    Dismiss,
+    Respond(Response),
     /// The user goes to this session's pane, or leaves.
     Visit(Option<String>),
     Configure(String),
@@ -98,7 +103,7 @@ impl Scenario {
                 self.notices.push((at, words.join(" ")));
                 return Ok(());
             }
-            ["shows", "screen" | "problem" | "providers", ..] => {
+            ["shows", "screen" | "order" | "history" | "problem" | "providers", ..] => {
                 Step::Expect(words[1..].iter().map(|&word| word.into()).collect())
             }
             ["shows", subject, _, ..] => {
@@ -107,9 +112,15 @@ impl Scenario {
             }
             ["user", "acknowledges", name] => Step::Acknowledge(self.known(name)?),
             ["user", "snoozes", name] => Step::Snooze(self.known(name)?),
-            ["user", "pauses"] => Step::Pause(None),
-            ["user", "pauses", length] => Step::Pause(Some(humantime::parse_duration(length)?)),
-            ["user", "resumes"] => Step::Resume,
+            ["user", "undoes", name] => Step::Undo(self.known(name)?),
+            ["user", "mutes", name] => Step::Mute(self.known(name)?),
+            ["user", "unmutes", name] => Step::Unmute(self.known(name)?),
+            ["user", "dismisses"] => Step::Dismiss,
+            ["user", verb @ ("pauses" | "pauses-the-screen"), ref length @ ..] => {
+                let length = length.first().map(|length| humantime::parse_duration(length)).transpose()?;
+                Step::Respond(Response::Pause { length, screen_only: verb != "pauses" })
+            }
+            ["user", "resumes"] => Step::Respond(Response::Resume),
             ["user", "visits", name] => Step::Visit(Some(self.known(name)?)),
             ["user", "leaves"] => Step::Visit(None),
             ["user", "configures", ref lines @ ..] => Step::Configure(lines.join("\n")),

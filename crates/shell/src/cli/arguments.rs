@@ -4,10 +4,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::cli::format::Bar;
 
-/// Tells you which Claude Code or Codex session needs you, once, and takes you there.
+/// Tells you which coding agent needs you and what it wants, once, and takes you there.
 ///
-/// With no command it runs the monitor, with its tray icon and alerts. SESSION is an id, a unique prefix
-/// of one, or a unique project name.
+/// With no command it runs the monitor, with its tray icon and alerts. SESSION is a label such as
+/// shop-api/auth, a branch, a title, `.` for this folder, an id or its start, or words that match one session.
 #[derive(Parser)]
 #[command(name = "yourturn", version)]
 pub(super) struct Arguments {
@@ -30,27 +30,45 @@ pub(super) enum Command {
         #[command(flatten)]
         style: Style,
     },
-    /// Go to a session and acknowledge it
+    /// Go to a session, and mark its handoff as seen
     Open {
-        /// Without it, the most urgent one
+        /// Without it, the most urgent one that can be reached
         session: Option<String>,
         /// Print the plan and change nothing
         #[arg(long)]
         dry_run: bool,
     },
-    /// Acknowledge a handoff, which takes its alert away
+    /// Mark a handoff as seen, which takes its alert away
     Ack {
-        #[arg(required_unless_present = "all")]
+        /// Without it, the visible alert
         session: Option<String>,
-        /// Acknowledge every handoff
-        #[arg(long, conflicts_with = "session")]
+        /// Mark every handoff as seen
+        #[arg(long, conflicts_with_all = ["session", "undo"])]
         all: bool,
+        /// Mark it as unseen again. Without a session, undo the last acknowledgement
+        #[arg(long)]
+        undo: bool,
     },
+    /// Take an alert away, and show it again later
+    Snooze {
+        /// Without it, the visible alert
+        session: Option<String>,
+        /// Such as 30m or 2h. Without it, as the settings say: 5m by default
+        #[arg(long = "for", value_name = "DURATION", value_parser = humantime::parse_duration)]
+        length: Option<Duration>,
+    },
+    /// Raise no alerts for a session. It stays listed
+    Mute { session: String },
+    /// Let a muted session alert again
+    Unmute { session: String },
     /// Silence alerts. What still stands afterwards alerts then
     Pause {
         /// Such as 30m or 2h. Without it, until `resume`
         #[arg(value_parser = humantime::parse_duration)]
         duration: Option<Duration>,
+        /// Silence only the screen, and leave on_alert running
+        #[arg(long)]
+        screen: bool,
     },
     /// End a pause
     Resume,
@@ -58,10 +76,22 @@ pub(super) enum Command {
     Wait {
         /// Without it, any session
         session: Option<String>,
+        /// What to wait for
+        #[arg(long, default_value = "handoff")]
+        until: Until,
         /// Give up with status 124 after this long, such as 10m
         #[arg(long, value_parser = humantime::parse_duration)]
         timeout: Option<Duration>,
         /// Print the session as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List past handoffs, newest last, with how long each waited
+    History {
+        /// Only those of the last 30m, 2h or 3d
+        #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+        since: Option<Duration>,
+        /// Print JSON, one object a line
         #[arg(long)]
         json: bool,
     },
@@ -102,6 +132,9 @@ pub(super) enum Command {
     },
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// The labels that the completion scripts offer
+    #[command(hide = true)]
+    Labels,
     /// A window of the monitor, which runs each in a process of its own
     #[cfg(feature = "desktop")]
     #[command(hide = true)]
@@ -117,6 +150,14 @@ pub(super) struct Style {
     /// Print for a status bar
     #[arg(long)]
     pub(super) format: Option<Bar>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub(super) enum Until {
+    /// Any handoff that you have not seen
+    Handoff,
+    /// The end of the turn, seen or not. A failed turn gives status 1
+    Finished,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]

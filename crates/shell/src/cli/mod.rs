@@ -1,9 +1,12 @@
 //! The command line.
 
 mod arguments;
+mod completions;
 mod doctor;
 mod feed;
 pub mod format;
+mod history;
+mod jump;
 mod lifecycle;
 mod logs;
 mod output;
@@ -61,13 +64,18 @@ fn run(command: Option<Command>) -> Result<()> {
     match command {
         Command::Status { style, all } => block_on(status::run(once(), style, all)),
         Command::Watch { style } => block_on(watch::run(following(), style)),
-        Command::Open { session, dry_run } => block_on(respond::open(once(), session.as_deref(), dry_run)),
-        Command::Ack { session, .. } => block_on(respond::acknowledge(once(), session.as_deref())),
-        Command::Pause { duration } => block_on(respond::pause(once(), duration)),
+        Command::Open { session, dry_run } => block_on(jump::run(once(), session.as_deref(), dry_run)),
+        Command::Ack { session, undo: true, .. } => block_on(respond::undo(once(), session.as_deref())),
+        Command::Ack { session, all, .. } => block_on(respond::acknowledge(once(), session.as_deref(), all)),
+        Command::Snooze { session, length } => block_on(respond::snooze(once(), session.as_deref(), length)),
+        Command::Mute { session } => block_on(respond::mute(once(), &session, true)),
+        Command::Unmute { session } => block_on(respond::mute(once(), &session, false)),
+        Command::Pause { duration, screen } => block_on(respond::pause(once(), duration, screen)),
         Command::Resume => block_on(respond::resume(once())),
-        Command::Wait { session, timeout, json } => {
-            block_on(wait::run(following(), session.as_deref(), timeout, json))
+        Command::Wait { session, until, timeout, json } => {
+            block_on(wait::run(following(), session.as_deref(), until, timeout, json))
         }
+        Command::History { since, json } => history::run(&folders, since, json),
         Command::Why { session } => block_on(why::run(once(), &session)),
         Command::Doctor { report } => block_on(doctor::run(once(), report)),
         Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
@@ -77,7 +85,8 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Start => block_on(lifecycle::start(&folders)),
         Command::Quit => block_on(lifecycle::quit(&folders)),
         Command::Autostart { switch } => setup::autostart(switch),
-        Command::Completions { shell } => setup::completions(shell),
+        Command::Completions { shell } => completions::script(shell, self::command()),
+        Command::Labels => block_on(completions::labels(once())),
         #[cfg(feature = "desktop")]
         Command::Window { kind } => crate::surfaces::desktop::window::run(kind),
     }

@@ -1,35 +1,26 @@
+use std::env;
 use std::sync::Arc;
 
 use aggregator::{Session, Snapshot};
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 
+use super::{format, output};
 use crate::inbox::text::plain;
-use crate::inbox::words;
+use crate::inbox::{Inbox, find};
 
-/// The session that the user means by `name`: an id, or else a project, or else the start of an id.
+/// The one session that the user means by `name`.
 pub(super) fn session(snapshot: &Snapshot, name: &str) -> Result<Arc<Session>> {
-    let is_project = |session: &Session| {
-        session.project.as_deref() == Some(name)
-            || words::place(session.project.as_deref(), session.host.as_ref()) == name
-    };
-    let tests: [&dyn Fn(&Session) -> bool; 3] =
-        [&|session| session.id.as_str() == name, &is_project, &|session| {
-            session.id.as_str().starts_with(name)
-        }];
-    for test in tests.iter().filter(|_| !name.is_empty()) {
-        let mut matches: Vec<_> = snapshot.sessions.iter().filter(|session| test(session)).collect();
-        // A session's own subagents must not make its project ambiguous.
-        if matches.iter().any(|session| session.hidden.is_none()) {
-            matches.retain(|session| session.hidden.is_none());
-        }
-        match matches[..] {
-            [] => {}
-            [only] => return Ok(only.clone()),
-            _ => {
-                let ids: Vec<String> = matches.iter().map(|session| plain(session.id.as_str())).collect();
-                bail!("`{name}` could be any of: {}", ids.join(", "));
-            }
+    let inbox = Inbox::new(snapshot.clone());
+    let rows = find(&inbox, name, &env::current_dir().unwrap_or_default());
+    let name = plain(name);
+    match rows[..] {
+        [only] => Ok(only.session.clone()),
+        [] if name == "." => bail!("no session is in this folder; `yourturn status` lists them"),
+        [] => bail!("no session is called `{name}`; `yourturn status` lists them"),
+        _ => {
+            let choices = format::choices(&rows, &inbox, Timestamp::now(), output::width());
+            bail!("`{name}` could be any of these. Add a word, or give the id.\n{choices}")
         }
     }
-    bail!("no session is called `{name}`; `yourturn status` lists them")
 }

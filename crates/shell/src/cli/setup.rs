@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Context, Result, ensure};
 
 use super::arguments::Switch;
-use super::output::{emit, say};
+use super::output::say;
 use crate::storage::autostart;
 use crate::storage::folders::Folders;
 use crate::storage::settings::{self, Settings};
@@ -33,11 +33,4 @@ pub(super) fn autostart(switch: Option<Switch>) -> Result<()> {
     let starts = if autostart::is_on()? { "starts" } else { "does not start" };
     say(format_args!("yourturn {starts} at login."))?;
     Ok(caveat.map_or(Ok(()), say)?)
-}
-
-pub(super) fn completions(shell: clap_complete::Shell) -> Result<()> {
-    // Into memory, since the generator panics on a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::command(), "yourturn", &mut script);
-    Ok(emit(String::from_utf8(script)?)?)
 }

@@ -1,10 +1,10 @@
-use adapters::Provider;
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::arguments::Style;
 use super::output::{self, emit, say};
 use crate::app::control::{Client, Request};
+use crate::inbox::Inbox;
 use crate::storage::settings::Settings;
 use crate::system::login::Login;
 
@@ -12,14 +12,14 @@ pub(super) async fn run(mut client: Client, style: Style, all: bool) -> Result<(
     if style.json {
         return Ok(emit(client.ask_for_text(Request::Status { all }).await?)?);
     }
-    let snapshot = client.snapshot(all).await?;
+    let inbox = Inbox::new(client.snapshot(all).await?);
     if let Some(bar) = style.format {
-        return Ok(emit(bar.render(&snapshot, Timestamp::now()))?);
+        return Ok(emit(bar.render(&inbox, Timestamp::now()))?);
     }
-    say(output::table(&snapshot))?;
-    if snapshot.sessions.is_empty() {
+    say(output::table(&inbox))?;
+    if inbox.rows.is_empty() {
         let settings = Settings::load(&client.folders);
-        for &provider in Provider::ALL {
+        for &provider in inbox.snapshot.providers.keys() {
             for root in settings.roots(provider, &client.folders) {
                 let missing = if root.is_dir() { "" } else { ", which does not exist" };
                 say(format_args!("Looked for {} in {}{missing}.", provider.label(), root.display()))?;

@@ -3,10 +3,11 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::Session;
+use aggregator::{Session, State};
 use anyhow::{Result, ensure};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::arguments::Until;
 use super::feed::Feed;
 use super::output::{emit, say};
 use super::select;
@@ -20,18 +21,21 @@ pub(super) struct TimedOut;
 pub(super) async fn run(
     client: Client,
     name: Option<&str>,
+    until: Until,
     limit: Option<Duration>,
     json: bool,
 ) -> Result<()> {
     let confirm = Settings::load(&client.folders).alerts.confirm;
-    let handoff = timeout(limit.unwrap_or(Duration::MAX), handoff(Feed::new(client), name, confirm));
+    let handoff = timeout(limit.unwrap_or(Duration::MAX), handoff(Feed::new(client), name, until, confirm));
     let session = handoff.await.map_err(|_| anyhow::Error::msg(TimedOut))??;
-    Ok(if json { emit(serde_json::to_string(&session)?) } else { say(words::line(&session)) }?)
+    if json { emit(serde_json::to_string(&session)?) } else { say(words::line(&session)) }?;
+    ensure!(until != Until::Finished || session.state != State::Failed, "the turn failed");
+    Ok(())
 }
 
-/// One that stands unacknowledged counts too. It goes by states and not by alerts, which a pause or a
+/// One that stands already counts too. It goes by states and not by alerts, which a pause or a
 /// setting can hold back.
-async fn handoff(mut feed: Feed, name: Option<&str>, confirm: Duration) -> Result<Arc<Session>> {
+async fn handoff(mut feed: Feed, name: Option<&str>, until: Until, confirm: Duration) -> Result<Arc<Session>> {
     let mut snapshot = feed.snapshot().await?;
     let wanted =
         name.map(|name| select::session(&snapshot, name)).transpose()?.map(|session| session.thread());
@@ -39,7 +43,7 @@ async fn handoff(mut feed: Feed, name: Option<&str>, confirm: Duration) -> Resul
     let mut confirmations = BTreeMap::new();
     let mut is_first = true;
     loop {
-        let waiting = || snapshot.waiting().filter(is_wanted);
+        let waiting = || snapshot.sessions.iter().filter(is_wanted).filter(|session| until.is_met_by(session));
         let confirmed_at = |session: &Session| {
             let age = watcher::elapsed(session.since, jiff::Timestamp::now());
             let left = if is_first { confirm.saturating_sub(age) } else { confirm };
@@ -59,6 +63,15 @@ async fn handoff(mut feed: Feed, name: Option<&str>, confirm: Duration) -> Resul
             },
             None => feed.snapshot().await?,
         };
+    }
+}
+
+impl Until {
+    fn is_met_by(self, session: &Session) -> bool {
+        match self {
+            Until::Handoff => session.is_waiting(),
+            Until::Finished => matches!(session.state, State::YourTurn | State::Failed),
+        }
     }
 }
 

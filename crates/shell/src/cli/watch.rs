@@ -9,6 +9,7 @@ use super::feed::Feed;
 use super::output::{self, emit, say};
 use crate::app::control::Client;
 use crate::cli::format::Bar;
+use crate::inbox::Inbox;
 
 pub(super) async fn run(client: Client, style: Style) -> Result<()> {
     let mut feed = Feed::new(client);
@@ -30,10 +31,10 @@ pub(super) async fn run(client: Client, style: Style) -> Result<()> {
 async fn redraw(mut feed: Feed, bar: Option<Bar>) -> Result<()> {
     let is_live_table = bar.is_none() && io::stdout().is_terminal();
     let tick = Duration::from_secs(if is_live_table { 1 } else { 30 });
-    let (mut snapshot, mut shown) = (feed.snapshot().await?, None);
+    let (mut inbox, mut shown) = (Inbox::new(feed.snapshot().await?), None);
     loop {
         let text =
-            bar.map_or_else(|| output::table(&snapshot), |bar| bar.render_live(&snapshot, Timestamp::now()));
+            bar.map_or_else(|| output::table(&inbox), |bar| bar.render_live(&inbox, Timestamp::now()));
         if shown.as_ref() != Some(&text) {
             match bar {
                 Some(_) => emit(text.clone())?,
@@ -43,7 +44,7 @@ async fn redraw(mut feed: Feed, bar: Option<Bar>) -> Result<()> {
             shown = Some(text);
         }
         if let Ok(next) = tokio::time::timeout(tick, feed.snapshot()).await {
-            snapshot = next?;
+            inbox = Inbox::new(next?);
         }
     }
 }

@@ -12,6 +12,8 @@ pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
     let Explanation(mut lines) = client.ask(Request::Explain(Box::new((*session).clone()))).await?;
     lines.extend(session.hidden.map(|why| ("hidden".to_owned(), why.to_string())));
     lines.extend(session.acknowledged.then(|| ("acknowledged".to_owned(), "yes".to_owned())));
+    lines.extend(session.muted.then(|| ("muted".to_owned(), "yes".to_owned())));
+    lines.extend(session.snoozed_until.map(|until| ("snoozed".to_owned(), format!("until {until:.0}"))));
     say(words::line(&session))?;
     for (label, text) in lines {
         say(format_args!("  {label:<13}{}", plain(&text)))?;

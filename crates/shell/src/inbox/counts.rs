@@ -6,7 +6,7 @@ use aggregator::{Session, State, Urgency};
 use jiff::Timestamp;
 
 use super::row::Row;
-use super::text::cut;
+use super::text::cut_start;
 use super::words;
 
 const LABEL_WIDTH: usize = 24;
@@ -53,7 +53,7 @@ impl Counts {
             let wait = words::wait(count.since, now).filter(|_| count.tone == State::NeedsInput);
             let label = named
                 .filter(|row| row.tone == count.tone)
-                .map(|row| format!("({})", cut(&row.label, LABEL_WIDTH)));
+                .map(|row| format!("({})", cut_start(&row.label, LABEL_WIDTH)));
             [Some(count.to_string()), wait, label].into_iter().flatten().collect::<Vec<_>>().join(" ")
         })
     }

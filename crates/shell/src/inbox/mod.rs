@@ -17,7 +17,7 @@ pub mod words;
 use std::sync::Arc;
 
 use adapters::Provider;
-use aggregator::{Snapshot, State};
+use aggregator::{Session, Snapshot, State};
 use jiff::Timestamp;
 
 pub use self::card::Card;
@@ -66,6 +66,19 @@ impl Inbox {
     /// The most urgent row, unless nothing is going on.
     pub fn lead(&self) -> Option<&Row> {
         self.rows.first().filter(|row| row.tone != State::Idle)
+    }
+
+    /// Where "next" goes, the best first: to the sessions that need the user, or else to those at work.
+    pub fn to_visit(&self, user_is_at: impl Fn(&Session) -> bool) -> Vec<Arc<Session>> {
+        let is_needed = self.lead().is_some_and(|lead| lead.session.needs_user());
+        let is_worth_it = |row: &&Row| if is_needed { row.session.needs_user() } else { row.tone != State::Idle };
+        let mut sessions: Vec<_> = self.rows.iter().filter(is_worth_it).map(|row| row.session.clone()).collect();
+        // Blocked sessions keep their places once they are seen, so the user is taken round them.
+        if sessions.len() > 1 && sessions[0].acknowledged {
+            let here = sessions.iter().position(|session| user_is_at(session));
+            sessions.rotate_left(here.map_or(0, |here| here + 1));
+        }
+        sessions
     }
 
     pub fn counts(&self) -> Counts {

@@ -64,6 +64,11 @@ impl Row {
         self.note.map_or_else(|| self.status.to_owned(), |note| format!("{} ({note})", self.status))
     }
 
+    /// For where there is room for one word. A session that is only seen keeps its status while it is blocked.
+    pub fn status_or_note(&self) -> &'static str {
+        self.note.filter(|_| self.tone == State::Idle).unwrap_or(self.status)
+    }
+
     /// How long it has been in its state: "12s", "47m".
     pub fn age(&self, now: Timestamp) -> String {
         words::age(self.session.since, now)

@@ -20,6 +20,14 @@ pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
     format!("{}…", text.unicode_truncate(width.saturating_sub(1)).0).into()
 }
 
+/// The same, leaving out the start: a label's end tells worktrees apart.
+pub fn cut_start(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width {
+        return text.into();
+    }
+    format!("…{}", text.unicode_truncate_start(width.saturating_sub(1)).0).into()
+}
+
 /// For where text is read as Pango, HTML or XML.
 pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")

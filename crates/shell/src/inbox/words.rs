@@ -1,10 +1,12 @@
 //! The words in which every surface describes a session.
 
+use std::time::Duration;
+
 use adapters::Reason;
 use aggregator::{Host, Session, Snapshot, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use notifier::Alert;
+use notifier::{Alert, Why};
 use watcher::elapsed;
 
 use crate::inbox::text::plain;
@@ -46,6 +48,17 @@ pub fn status(state: State, reason: Option<Reason>) -> &'static str {
 /// "shop-api/auth". A session whose folder is unknown goes by its agent.
 pub fn label(session: &Session) -> String {
     plain(session.label.as_deref().or(session.project.as_deref()).unwrap_or(session.provider.label()))
+}
+
+/// What became of a handoff.
+pub fn outcome(why: Option<Why>) -> &'static str {
+    match why {
+        None => "still waiting",
+        Some(Why::Answered) => "answered",
+        Some(Why::Acknowledged) => "seen",
+        Some(Why::Ended) => "ended",
+        Some(Why::Expired) => "expired",
+    }
 }
 
 /// "Alerts are paused until 18:10."
@@ -99,8 +112,7 @@ pub fn title(session: &Session) -> String {
 
 /// "0194d298-… Claude needs permission in shop-api: Run the migration".
 pub fn line(session: &Session) -> String {
-    let place = place(session.project.as_deref(), session.host.as_ref());
-    let place = if place.is_empty() { place } else { format!(" in {place}") };
+    let place = session.label.as_deref().map(|label| format!(" in {}", plain(label))).unwrap_or_default();
     let (id, state) = (plain(session.id.as_str()), state(session.state, session.reason));
     format!("{id} {} {state}{place}: {}", session.provider.label(), title(session))
 }
@@ -113,7 +125,11 @@ pub fn place(project: Option<&str>, host: Option<&Host>) -> String {
 
 /// "12s", "5m", "3h", "2d".
 pub fn age(since: Timestamp, now: Timestamp) -> String {
-    match elapsed(since, now).as_secs() {
+    length(elapsed(since, now))
+}
+
+pub fn length(time: Duration) -> String {
+    match time.as_secs() {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3_600 => format!("{}m", seconds / 60),
         seconds @ ..86_400 => format!("{}h", seconds / 3_600),

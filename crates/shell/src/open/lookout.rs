@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use adapters::{Pid, Provider, SessionId};
 use aggregator::{Session, State};
 use jiff::Timestamp;
+use notifier::Presence;
 use parking_lot::Mutex;
 
 use super::{GLANCE, route};
@@ -18,16 +19,6 @@ const FORGOTTEN: Duration = Duration::from_secs(24 * 3600);
 /// Its calls block, and may run other programs.
 #[derive(Default)]
 pub struct Lookout(Mutex<BTreeMap<(Provider, SessionId), Sighting>>);
-
-/// Whether the keyboard goes to a session's own pane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    There,
-    /// Or it cannot be proven just now.
-    Elsewhere,
-    /// Asking again is no use while the session stays in its state.
-    Unknowable,
-}
 
 struct Sighting {
     place: Option<Place>,

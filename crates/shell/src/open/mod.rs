@@ -12,8 +12,9 @@ use std::time::Duration;
 
 use adapters::Panes;
 use aggregator::Session;
+pub use notifier::Presence;
 
-pub use self::lookout::{Lookout, Presence};
+pub use self::lookout::Lookout;
 pub use self::plan::{Outcome, Plan};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use adapters::Provider;
 use aggregator::{Board, Key, Snapshot};
 use anyhow::Result;
+use notifier::Response;
 use ractor::{Actor, ActorRef};
 use tokio::sync::{oneshot, watch};
 
@@ -15,7 +16,7 @@ use super::mode::Mode;
 use super::problems::Topic;
 use super::rim::Rim;
 use super::stages::aggregator::ToAggregator;
-use super::stages::reminders::{Response, ToReminders};
+use super::stages::reminders::ToReminders;
 use super::supervisor::{Doors, Supervisor, ToSupervisor};
 use super::view::View;
 use crate::storage::folders::Folders;
@@ -91,12 +92,12 @@ impl Monitor {
 
     pub fn snooze(&self, key: Key) {
         let monitor = self.clone();
-        tokio::spawn(async move { monitor.respond(Response::Snooze(key)).await });
+        tokio::spawn(async move { monitor.respond(Response::Snooze(key, None)).await });
     }
 
     /// Silences alerts for `duration`, or until they are resumed.
     pub async fn pause(&self, duration: Option<Duration>) -> Result<()> {
-        self.respond(Response::Pause(duration)).await
+        self.respond(Response::Pause { length: duration, screen_only: false }).await
     }
 
     pub async fn resume(&self) -> Result<()> {
@@ -115,7 +116,10 @@ impl Monitor {
         self.doors.aggregator.call(request).await
     }
 
-    async fn respond(&self, response: Response) -> Result<()> {
-        self.doors.reminders.call(|reply| ToReminders::Respond(response.clone(), reply)).await?
+    /// Returns once the response is stored, and shows in the snapshot.
+    pub async fn respond(&self, response: Response) -> Result<()> {
+        self.doors.reminders.call(|reply| ToReminders::Respond(response.clone(), reply)).await??;
+        self.doors.aggregator.call(ToAggregator::CatchUp).await.ok();
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 pub mod autostart;
 pub mod files;
 pub mod folders;
+pub mod history;
 pub mod logs;
 pub mod roots;
 pub mod settings;

@@ -4,6 +4,7 @@ use std::time::Duration;
 use aggregator::Snapshot;
 use anyhow::{Context, Result, bail};
 use interprocess::local_socket::traits::StreamCommon;
+use notifier::Response;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::time::timeout;
@@ -52,6 +53,10 @@ impl Client {
 
     pub async fn snapshot(&mut self, all: bool) -> Result<Snapshot> {
         self.ask(Request::Status { all }).await
+    }
+
+    pub async fn respond(&mut self, response: Response) -> Result<()> {
+        self.ask(Request::Respond(response)).await
     }
 
     pub async fn ask<T: DeserializeOwned>(&mut self, request: Request) -> Result<T> {

@@ -5,9 +5,8 @@ mod instance;
 mod server;
 mod socket;
 
-use std::time::Duration;
-
-use aggregator::{Key, Session};
+use aggregator::{Session, Thread};
+use notifier::Response;
 use serde::{Deserialize, Serialize};
 
 pub use self::client::{Client, Lines};
@@ -26,9 +25,11 @@ pub enum Request {
     },
     /// Answered by events, for as long as the connection lasts.
     Watch,
-    Acknowledge(Vec<Key>),
-    Pause(Option<Duration>),
-    Resume,
+    Respond(Response),
+    /// Answered by the alerts on screen, the visible one first.
+    Alerts,
+    /// Answered by the session's whole question or last answer, if that is known.
+    Passage(Thread),
     Explain(Box<Session>),
     Health,
     /// The command's environment has moved these roots, so the monitor is to watch them too.

@@ -92,9 +92,12 @@ impl Server {
                     stream.write_all(&line(&event)?).await?;
                 }
             }
-            Request::Acknowledge(keys) => line(&monitor.acknowledge(keys).await?),
-            Request::Pause(duration) => line(&monitor.pause(duration).await?),
-            Request::Resume => line(&monitor.resume().await?),
+            Request::Respond(response) => line(&monitor.respond(response).await?),
+            Request::Alerts => line(&monitor.view().borrow().alerts),
+            Request::Passage(thread) => {
+                let snapshot = monitor.snapshot();
+                line(&snapshot.find(&thread).and_then(|session| Some(session.excerpt.as_ref()?.passage())))
+            }
             Request::Explain(session) => line(&monitor.inspect(move |board| board.explain(&session)).await?),
             Request::AddRoots(roots) => line(&self.add_roots(roots).await?),
             Request::Quit => line(&self.stop.ask()),

@@ -1,11 +1,16 @@
 //! The status bars, each with its own markup.
 
-use aggregator::{Snapshot, State};
+use aggregator::State;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{summary, swiftbar};
-use crate::inbox::text::escape_markup;
+use super::swiftbar;
+use crate::inbox::text::{cut, escape_markup};
+use crate::inbox::{Inbox, Row};
+use crate::surfaces::terminal::tmux_colours;
+
+const LISTED_SESSIONS: usize = 20;
+const LINE_WIDTH: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Bar {
@@ -24,23 +29,23 @@ pub enum Bar {
 
 impl Bar {
     /// The whole output for a bar that runs us again each time. It has no trailing newline.
-    pub fn render(self, snapshot: &Snapshot, now: Timestamp) -> String {
+    pub fn render(self, inbox: &Inbox, now: Timestamp) -> String {
         match self {
-            Bar::Waybar => waybar(snapshot, now),
-            Bar::Tmux => tmux(snapshot),
-            Bar::I3blocks => i3blocks(snapshot),
-            Bar::Swiftbar => swiftbar::render(snapshot, now),
-            Bar::Short => summary::counts(snapshot),
+            Bar::Waybar => waybar(inbox, now),
+            Bar::Tmux => tmux(inbox, now),
+            Bar::I3blocks => i3blocks(inbox, now),
+            Bar::Swiftbar => swiftbar::render(inbox, now),
+            Bar::Short => inbox.brief(now),
         }
     }
 
     /// One update for a bar that keeps reading.
-    pub fn render_live(self, snapshot: &Snapshot, now: Timestamp) -> String {
+    pub fn render_live(self, inbox: &Inbox, now: Timestamp) -> String {
         match self {
             // A persistent block takes each line as a new full text.
-            Bar::I3blocks => summary::headline(snapshot),
-            Bar::Swiftbar => format!("~~~\n{}", self.render(snapshot, now)),
-            Bar::Waybar | Bar::Tmux | Bar::Short => self.render(snapshot, now),
+            Bar::I3blocks => inbox.headline(now),
+            Bar::Swiftbar => format!("~~~\n{}", self.render(inbox, now)),
+            Bar::Waybar | Bar::Tmux | Bar::Short => self.render(inbox, now),
         }
     }
 }
@@ -56,36 +61,30 @@ pub(super) fn colour(state: State) -> Option<&'static str> {
     }
 }
 
-fn waybar(snapshot: &Snapshot, now: Timestamp) -> String {
-    let state = summary::most_urgent(snapshot).to_string();
-    let classes: Vec<_> = [state.as_str()].into_iter().chain(snapshot.paused.then_some("paused")).collect();
-    let sessions = summary::listed(snapshot).map(|session| summary::line(session, now));
-    let tooltip: Vec<_> = sessions.chain(summary::notices(snapshot)).collect();
-    let (text, tooltip) = (escape_markup(&summary::headline(snapshot)), escape_markup(&tooltip.join("\n")));
+/// The rows of a tooltip or a menu, each with its line.
+pub(super) fn listed(inbox: &Inbox, now: Timestamp) -> impl Iterator<Item = (&Row, String)> {
+    inbox.rows.iter().take(LISTED_SESSIONS).map(move |row| (row, cut(&row.line(now), LINE_WIDTH).into_owned()))
+}
+
+fn waybar(inbox: &Inbox, now: Timestamp) -> String {
+    let state = inbox.urgent().state.to_string();
+    let classes: Vec<_> = [state.as_str()].into_iter().chain(inbox.snapshot.paused.then_some("paused")).collect();
+    let tooltip: Vec<_> = listed(inbox, now).map(|(_, line)| line).chain(inbox.notices(now)).collect();
+    let (text, tooltip) = (escape_markup(&inbox.headline(now)), escape_markup(&tooltip.join("\n")));
     json!({ "alt": state, "class": classes, "text": text, "tooltip": tooltip }).to_string()
 }
 
-/// The colour goes behind the text, because tmux's own bar is green.
-fn tmux(snapshot: &Snapshot) -> String {
-    let text = summary::headline(snapshot).replace('#', "##");
-    match colour(summary::most_urgent(snapshot)) {
-        Some(colour) => format!("#[fg=black,bg={colour}] {text} #[default]"),
+fn tmux(inbox: &Inbox, now: Timestamp) -> String {
+    let text = inbox.headline(now).replace('#', "##");
+    match tmux_colours(inbox.urgent().state) {
+        Some(colours) => format!("{colours} {text} #[default]"),
         None => text,
     }
 }
 
-fn i3blocks(snapshot: &Snapshot) -> String {
-    let texts = format!("{}\n{}", summary::headline(snapshot), short_text(snapshot));
-    match colour(summary::most_urgent(snapshot)) {
-        Some(colour) => format!("{texts}\n{colour}"),
-        None => texts,
-    }
-}
-
-/// What i3bar shows when it runs out of room.
-fn short_text(snapshot: &Snapshot) -> String {
-    match snapshot.waiting().count() {
-        0 => summary::most_urgent(snapshot).to_string(),
-        waiting => format!("{waiting} waiting"),
-    }
+/// The second line is what i3bar shows when it runs out of room.
+fn i3blocks(inbox: &Inbox, now: Timestamp) -> String {
+    let short = inbox.counts().0.first().map_or_else(|| inbox.summary(), ToString::to_string);
+    let lines = [Some(inbox.headline(now)), Some(short), colour(inbox.urgent().state).map(str::to_owned)];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }

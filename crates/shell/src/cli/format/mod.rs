@@ -1,11 +1,11 @@
-//! A snapshot as text: a table for people, and a summary for each status bar.
+//! The inbox as text: a table for people, and a summary for each status bar.
 
 mod bar;
-mod summary;
+mod columns;
 mod swiftbar;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use bar::Bar;
-pub use table::table;
+pub use table::{choices, history, table};

@@ -1,18 +1,16 @@
 //! The output of a SwiftBar plugin: lines of `text | key=value …`, with the menu after `---`.
 
 use adapters::is_plain_word;
-use aggregator::{Session, Snapshot, State};
+use aggregator::{Session, State};
 use jiff::Timestamp;
 
-use super::bar::colour;
-use super::summary;
+use super::bar::{colour, listed};
+use crate::inbox::Inbox;
 
-pub fn render(snapshot: &Snapshot, now: Timestamp) -> String {
-    let title = item(&summary::headline(snapshot), summary::most_urgent(snapshot));
-    let sessions = summary::listed(snapshot).map(|session| {
-        item(&summary::line(session, now), summary::shown_state(session)) + &open_action(session)
-    });
-    let notices = summary::notices(snapshot).map(|notice| item(&notice, State::Idle));
+pub fn render(inbox: &Inbox, now: Timestamp) -> String {
+    let title = item(&inbox.headline(now), inbox.urgent().state);
+    let sessions = listed(inbox, now).map(|(row, line)| item(&line, row.tone) + &open_action(&row.session));
+    let notices = inbox.notices(now).into_iter().map(|notice| item(&notice, State::Idle));
     [title, "---".to_owned()].into_iter().chain(sessions).chain(notices).collect::<Vec<_>>().join("\n")
 }
 

@@ -1,91 +1,90 @@
-//! The table of `status` and `watch`.
+//! The tables of `status`, `watch` and `history`. They have colour codes and no trailing newline.
 
-use aggregator::{Session, Snapshot, State};
+use aggregator::State;
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
-use unicode_width::UnicodeWidthStr;
+use notifier::Entry;
 
-use super::summary;
-use crate::inbox::text::{cut, plain};
-use crate::inbox::words;
+use super::columns::{Column, DIM, align, style};
+use crate::inbox::text::{cut, cut_start, plain};
+use crate::inbox::{Inbox, Row, words};
 
-const HEADINGS: [&str; 6] = ["ID", "AGENT", "STATE", "AGE", "PROJECT", "TITLE"];
-const GAP: usize = 2;
 const SHORT_ID_CHARS: usize = 8;
-const DIM: Style = Style::new().dimmed();
+const LABEL_WIDTH: usize = 32;
+/// The room that the text must have left for the id to be shown, the agent, and the status with its note.
+const ROOM_FOR_ID: usize = 50;
+const ROOM_FOR_AGENT: usize = 32;
+const ROOM_FOR_NOTE: usize = 28;
 
-/// The sessions, and under them anything that is amiss. It has colour codes and no trailing newline. Rows
-/// are cut to `width`, so that none wraps.
-pub fn table(snapshot: &Snapshot, now: Timestamp, width: Option<usize>) -> String {
-    let mut lines = if snapshot.sessions.is_empty() {
-        vec!["No recent sessions.".to_owned()]
-    } else {
-        let headings = HEADINGS.map(|heading| Cell { text: heading.to_owned(), style: DIM });
-        let sessions = snapshot.sessions.iter().map(|session| row(session, snapshot, now));
-        align(&[headings].into_iter().chain(sessions).collect::<Vec<_>>(), width.unwrap_or(usize::MAX))
+/// The summary, the sessions, and under them anything that is amiss.
+pub fn table(inbox: &Inbox, now: Timestamp, width: Option<usize>) -> String {
+    let width = width.unwrap_or(usize::MAX);
+    let summary = match inbox.counts() {
+        _ if inbox.rows.is_empty() => "No recent sessions.".to_owned(),
+        counts if counts.0.is_empty() => "Nothing needs you.".to_owned(),
+        counts => counts.to_string(),
     };
+    let mut lines = vec![cut(&summary, width).into_owned()];
+    lines.extend(align(&columns(&inbox.filtered(""), inbox, now, width), width));
     let warning = AnsiColor::Yellow.on_default();
-    lines.extend(summary::notices(snapshot).map(|notice| format!("{warning}{notice}{warning:#}")));
+    lines.extend(inbox.notices(now).iter().map(|notice| format!("{warning}{notice}{warning:#}")));
     lines.join("\n")
 }
 
-struct Cell {
-    text: String,
-    style: Style,
+/// The rows that a name could mean. Each has its id however narrow they are, since that tells them apart.
+pub fn choices(rows: &[&Row], inbox: &Inbox, now: Timestamp, width: Option<usize>) -> String {
+    align(&columns(rows, inbox, now, usize::MAX), width.unwrap_or(usize::MAX)).join("\n")
 }
 
-type Row = [Cell; HEADINGS.len()];
-
-fn row(session: &Session, snapshot: &Snapshot, now: Timestamp) -> Row {
-    let state = summary::shown_state(session);
-    let body = if state == State::Idle { DIM } else { Style::new() };
-    let hidden = session.hidden.map(|why| format!("[{why}] ")).unwrap_or_default();
-    [
-        (short_id(session, snapshot), DIM),
-        (session.provider.to_string(), body),
-        (words::state_of(session), state_style(state)),
-        (words::age(session.since, now), body),
-        (summary::place(session).unwrap_or_else(|| "-".to_owned()), body),
-        (hidden + &words::title(session), body),
-    ]
-    .map(|(text, style)| Cell { text, style })
+pub fn history(entries: &[Entry], now: Timestamp, width: Option<usize>) -> String {
+    let has_several_agents = entries.array_windows().any(|[one, next]| one.provider != next.provider);
+    let column = |heading: &str, cell: &dyn Fn(&Entry) -> (String, Style)| {
+        Column([(heading.to_owned(), DIM)].into_iter().chain(entries.iter().map(cell)).collect())
+    };
+    let text = |text: String| (text, Style::new());
+    let mut columns = vec![
+        column("SINCE", &|entry| text(words::clock(entry.since, now))),
+        column("WAITED", &|entry| text(entry.waited(now).map_or_else(|| "?".to_owned(), words::length))),
+        column("HANDOFF", &|entry| (words::status(entry.kind, entry.reason).to_owned(), style(entry.kind))),
+        column("SESSION", &|entry| text(plain(entry.label.as_deref().unwrap_or(entry.session.as_str())))),
+        column("OUTCOME", &|entry| text(words::outcome(entry.outcome).to_owned())),
+    ];
+    columns.extend(has_several_agents.then(|| column("AGENT", &|entry| text(entry.provider.label().to_owned()))));
+    align(&columns, width.unwrap_or(usize::MAX)).join("\n")
 }
 
-fn state_style(state: State) -> Style {
-    match state {
-        State::NeedsInput => AnsiColor::Yellow.on_default().bold(),
-        State::Failed => AnsiColor::Red.on_default().bold(),
-        State::YourTurn => AnsiColor::Green.on_default().bold(),
-        State::Stalled => AnsiColor::Magenta.on_default(),
-        State::Working => AnsiColor::Cyan.on_default(),
-        State::Idle => DIM,
+/// As the width shrinks, the label and the text are what stays.
+fn columns(rows: &[&Row], inbox: &Inbox, now: Timestamp, width: usize) -> Vec<Column> {
+    let body = |row: &Row| if row.tone == State::Idle { DIM } else { Style::new() };
+    let age = Column::of(rows, |row| (format!("{:>3}", row.age(now)), body(row)));
+    let label = Column::of(rows, |row| (cut_start(&row.label, LABEL_WIDTH.min(width / 3)).into(), body(row)));
+    let mut status = Column::of(rows, |row| (row.status_and_note(), style(row.tone)));
+    let room = |status: &Column| width.saturating_sub(age.width() + status.width() + label.width());
+    if room(&status) < ROOM_FOR_NOTE {
+        status = Column::of(rows, |row| (row.status_or_note().to_owned(), style(row.tone)));
     }
+    let mut room = room(&status);
+    let mut columns = vec![age, status, label];
+    for (column, needed) in [
+        (Column::of(rows, |row| (row.agent.unwrap_or_default().to_owned(), DIM)), ROOM_FOR_AGENT),
+        (Column::of(rows, |row| (short_id(row, inbox), DIM)), ROOM_FOR_ID),
+    ] {
+        if let Some(left) = room.checked_sub(column.width()).filter(|&left| left >= needed) {
+            room = left;
+            columns.push(column);
+        }
+    }
+    let hidden = |row: &Row| row.session.hidden.map(|why| format!("[{why}] ")).unwrap_or_default();
+    columns.push(Column::of(rows, |row| (hidden(row) + &row.text, body(row))));
+    columns
 }
 
-/// A prefix that `yourturn open` accepts. Codex's ids begin with the time, so sessions started together
+/// A prefix that `yourturn open` accepts. Some agents' ids begin with the time, so sessions started together
 /// need a longer one.
-fn short_id(session: &Session, snapshot: &Snapshot) -> String {
-    let id = session.id.as_str();
-    let others = snapshot.sessions.iter().map(|other| other.id.as_str()).filter(|&other| other != id);
+fn short_id(row: &Row, inbox: &Inbox) -> String {
+    let id = row.session.id.as_str();
+    let others = inbox.rows.iter().map(|other| other.session.id.as_str()).filter(|&other| other != id);
     let shared = others.map(|other| id.chars().zip(other.chars()).take_while(|(a, b)| a == b).count());
     let length = SHORT_ID_CHARS.max(shared.max().unwrap_or(0) + 1);
     plain(&id.chars().take(length).collect::<String>())
-}
-
-fn align(rows: &[Row], width: usize) -> Vec<String> {
-    let columns: [usize; HEADINGS.len()] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].text.width()).max().unwrap_or(0));
-    let line = |row: &Row| {
-        let (mut line, mut start, mut end) = (String::new(), 0, 0);
-        for (Cell { text, style }, column) in row.iter().zip(columns) {
-            if start >= width {
-                break;
-            }
-            let text = cut(text, width - start);
-            line += &format!("{}{style}{text}{style:#}", " ".repeat(start - end));
-            (start, end) = (start + column + GAP, start + text.width());
-        }
-        line
-    };
-    rows.iter().map(line).collect()
 }

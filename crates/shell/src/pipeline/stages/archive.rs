@@ -1,16 +1,17 @@
-//! The reminders' way to the state file, which never holds them up for long.
+//! The reminders' way to the state file and the history, which never hold them up for long.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use notifier::Ledger;
+use notifier::{Entry, Ledger};
 use tokio::sync::Mutex;
 
 use crate::pipeline::actor::Kept;
 use crate::pipeline::problems::{Problems, Topic};
 use crate::pipeline::rim::Rim;
 use crate::pipeline::worker::offload;
+use crate::storage::history::History;
 use crate::storage::state::Store;
 
 /// A write waits for the disk, which on a busy machine can take a second.
@@ -20,13 +21,14 @@ const STUCK: &str = "the folder for yourturn's state does not answer";
 #[derive(Clone)]
 pub struct Archive {
     store: Kept<Store>,
+    history: History,
     rim: Arc<dyn Rim>,
     problems: Problems,
 }
 
 impl Archive {
-    pub fn new(store: Store, rim: Arc<dyn Rim>, problems: Problems) -> Archive {
-        Archive { store: Arc::new(Mutex::new(store)), rim, problems }
+    pub fn new(store: Store, history: History, rim: Arc<dyn Rim>, problems: Problems) -> Archive {
+        Archive { store: Arc::new(Mutex::new(store)), history, rim, problems }
     }
 
     /// None if the file holds nothing new, or cannot be read.
@@ -40,6 +42,21 @@ impl Archive {
         let problem = |error| format!("Acknowledgements will not survive a restart: {error:#}");
         self.problems.set(Topic::Saving, saved.as_ref().err().map(problem));
         saved
+    }
+
+    /// The handoffs that an earlier run left open in the history.
+    pub(super) async fn standing(&self) -> Vec<Entry> {
+        let history = self.history.clone();
+        let read = self.with_store(move |_| Ok(history.standing()?)).await;
+        read.inspect_err(|error| tracing::warn!("cannot read the history: {error:#}")).unwrap_or_default()
+    }
+
+    /// No alert depends on the history, so a failure is only logged.
+    pub(super) async fn record(&self, entries: Vec<Entry>, keep: Duration) {
+        let history = self.history.clone();
+        if let Err(error) = self.with_store(move |_| Ok(history.add(&entries, keep)?)).await {
+            tracing::warn!("cannot add to the history: {error:#}");
+        }
     }
 
     /// Otherwise a file that was once corrupt would be a problem for as long as we run.

@@ -1,26 +1,22 @@
 //! Turns snapshots into alerts and retractions, and keeps what the user has done about them.
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
-use std::time::Duration;
 
 use adapters::Provider;
-use aggregator::{Key, Responses, Session, Snapshot};
+use aggregator::{Key, Responses, Snapshot};
 use anyhow::Result;
-use notifier::{Ledger, Notice, Pause, Queue};
+use notifier::{Effects, Entry, Ledger, Notice, Presence, Queue, Response};
 use tokio::sync::{broadcast, oneshot, watch};
 use watcher::{Now, Steady};
 
 use super::archive::Archive;
-use crate::pipeline::actor::{Kept, Lent, Stage, Task};
+use crate::pipeline::actor::{Kept, Lent, Stage};
 use crate::pipeline::address::{Address, Outlet};
+use crate::pipeline::mode::Mode;
 use crate::pipeline::rim::{Eventually, Rim};
 use crate::pipeline::view::View;
 use crate::storage::settings::Settings;
-
-/// How soon a held alert notices that the user has left the pane.
-const PRESENCE_CHECK: Duration = Duration::from_secs(1);
 
 pub enum ToReminders {
     Tick,
@@ -28,24 +24,17 @@ pub enum ToReminders {
     Snapshot(Arc<Snapshot>),
     /// The reply comes when it is stored.
     Respond(Response, oneshot::Sender<Result<()>>),
-    Presence(Key, bool),
+    /// The provider's files have been looked at, as was asked at that time.
+    Looked(Provider, Steady),
+    Presence(Vec<(Key, Presence)>),
     /// The state file has changed.
     Reload,
 }
 
 #[derive(Clone)]
-pub enum Response {
-    Acknowledge(Vec<Key>),
-    Snooze(Key),
-    Pause(Option<Duration>),
-    Resume,
-}
-
-#[derive(Clone)]
 pub struct Setup {
     pub myself: Address<ToReminders>,
-    /// Any other pipeline stores only what the user tells it to.
-    pub is_resident: bool,
+    pub mode: Mode,
     pub memory: Kept<Memory>,
     pub archive: Archive,
     pub responses: Outlet<Responses>,
@@ -53,7 +42,6 @@ pub struct Setup {
     pub notices: broadcast::Sender<Box<Notice>>,
     pub rim: Arc<dyn Rim>,
     /// Has a provider's files and processes looked at now. Any change is sent here before it completes.
-    #[expect(dead_code)]
     pub look_again: Arc<dyn Fn(Provider) -> Eventually<()> + Send + Sync>,
 }
 
@@ -61,15 +49,15 @@ pub struct Setup {
 #[derive(Default)]
 pub struct Memory {
     queue: Queue,
-    /// Taken from the queue, and not yet sent.
+    /// Taken from the queue, and not yet passed on.
     unsent: Vec<Notice>,
+    unrecorded: Vec<Entry>,
+    has_inherited: bool,
 }
 
 pub struct RemindersStage {
     given: Setup,
     memory: Lent<Memory>,
-    /// For each handoff that is still to alert, the task that looks where the user is.
-    lookouts: BTreeMap<Key, Task>,
     /// The ledger as the archive was last given it.
     archived: Ledger,
 }
@@ -80,9 +68,12 @@ impl Stage for RemindersStage {
     const TICK: ToReminders = ToReminders::Tick;
 
     async fn start(given: Setup) -> Self {
-        let memory = given.memory.clone().lock_owned().await;
-        let mut stage =
-            RemindersStage { given, memory, lookouts: BTreeMap::new(), archived: Ledger::default() };
+        let mut memory = given.memory.clone().lock_owned().await;
+        memory.queue.ask_again();
+        if given.mode == Mode::Resident && !mem::replace(&mut memory.has_inherited, true) {
+            memory.queue.inherit(given.archive.standing().await);
+        }
+        let mut stage = RemindersStage { given, memory, archived: Ledger::default() };
         stage.reload().await;
         stage
     }
@@ -91,44 +82,45 @@ impl Stage for RemindersStage {
         let queue = &mut self.memory.queue;
         match message {
             ToReminders::Tick => {}
-            ToReminders::Configure(settings) => queue.configure(settings.alerts.clone()),
+            ToReminders::Configure(settings) => {
+                queue.configure(settings.alerts.clone(), settings.commands.excerpts)
+            }
             ToReminders::Snapshot(snapshot) => queue.reconcile(&snapshot, now),
-            ToReminders::Presence(key, is_there) => queue.set_presence(&key, is_there),
-            ToReminders::Respond(response, reply) => drop(reply.send(self.respond(response, now).await)),
+            ToReminders::Looked(provider, asked) => queue.looked(provider, asked),
+            ToReminders::Presence(answers) => {
+                answers.iter().for_each(|(key, presence)| queue.set_presence(key, *presence, now))
+            }
+            ToReminders::Respond(response, reply) => {
+                queue.respond(response, now);
+                // The screen does not wait for the disk.
+                self.announce(now);
+                reply.send(self.save().await.inspect(|()| self.given.archive.forget_damage())).ok();
+            }
             ToReminders::Reload => self.reload().await,
         }
     }
 
     async fn advance(&mut self, now: Now) -> Option<Steady> {
         self.announce(now);
-        if self.given.is_resident && self.archived != *self.memory.queue.ledger() {
-            self.save().await.ok();
+        let (entries, keep) = (mem::take(&mut self.memory.unrecorded), self.memory.queue.policy().history);
+        if self.given.mode == Mode::Resident {
+            if !entries.is_empty() && !keep.is_zero() {
+                self.given.archive.record(entries, keep).await;
+            }
+            if self.archived != *self.memory.queue.ledger() {
+                self.save().await.ok();
+            }
         }
-        self.look_out();
         self.memory.queue.deadline(now)
     }
 }
 
 impl RemindersStage {
-    async fn respond(&mut self, response: Response, now: Now) -> Result<()> {
-        let queue = &mut self.memory.queue;
-        match response {
-            Response::Acknowledge(keys) => queue.acknowledge(&keys),
-            Response::Snooze(key) => queue.snooze(&key, now),
-            Response::Pause(length) => {
-                let until = length.and_then(|length| now.wall.checked_add(length).ok());
-                queue.set_pause(Some(Pause { until, screen_only: false }));
-            }
-            Response::Resume => queue.set_pause(None),
-        }
-        // The screen does not wait for the disk, and a `status` which follows the reply shows it.
-        self.announce(now);
-        self.save().await.inspect(|()| self.given.archive.forget_damage())
-    }
-
     fn announce(&mut self, now: Now) {
-        let Memory { queue, unsent } = &mut *self.memory;
-        unsent.extend(queue.advance(now));
+        let Memory { queue, unsent, unrecorded, .. } = &mut *self.memory;
+        let Effects { notices, entries, looks, questions } = queue.advance(now);
+        unsent.extend(notices);
+        unrecorded.extend(entries);
         self.given.rim.crash_point();
         for notice in mem::take(unsent) {
             match &notice {
@@ -143,11 +135,29 @@ impl RemindersStage {
         if *self.given.view.borrow().alerts != *shown {
             self.given.view.send_modify(|view| view.alerts = shown.into());
         }
-        self.given.responses.send(queue.responses());
+        self.given.responses.send(queue.ledger().responses());
+
+        for provider in looks {
+            let look = (self.given.look_again)(provider);
+            self.hear_later(look, move |()| ToReminders::Looked(provider, now.steady));
+        }
+        if !questions.is_empty() && self.given.mode.runs_on() {
+            let (keys, sessions): (Vec<_>, _) = questions.into_iter().unzip();
+            let answers = presence(self.given.rim.clone(), sessions);
+            self.hear_later(answers, |answers| ToReminders::Presence(keys.into_iter().zip(answers).collect()));
+        }
+    }
+
+    fn hear_later<T: 'static>(&self, work: Eventually<T>, message: impl FnOnce(T) -> ToReminders + Send + 'static) {
+        let myself = self.given.myself.clone();
+        tokio::spawn(async move {
+            let outcome = work.await;
+            myself.send(message(outcome));
+        });
     }
 
     async fn reload(&mut self) {
-        if let Some(ledger) = self.given.archive.load(self.given.is_resident).await {
+        if let Some(ledger) = self.given.archive.load(self.given.mode == Mode::Resident).await {
             self.memory.queue.restore(ledger);
         }
     }
@@ -156,21 +166,14 @@ impl RemindersStage {
         self.archived = self.memory.queue.ledger().clone();
         self.given.archive.save(self.archived.clone()).await
     }
-
-    fn look_out(&mut self) {
-        let (Setup { myself, rim, .. }, queue) = (&self.given, &self.memory.queue);
-        self.lookouts.retain(|key, _| queue.confirming().any(|(confirming, _)| confirming == key));
-        for (key, session) in queue.confirming() {
-            let start = || Task::spawn(look_out(rim.clone(), myself.clone(), key.clone(), session.clone()));
-            self.lookouts.entry(key.clone()).or_insert_with(start);
-        }
-    }
 }
 
-async fn look_out(rim: Arc<dyn Rim>, reminders: Address<ToReminders>, key: Key, session: Arc<Session>) {
-    while rim.user_is_at(session.clone()).await {
-        reminders.send(ToReminders::Presence(key.clone(), true));
-        tokio::time::sleep(PRESENCE_CHECK).await;
-    }
-    reminders.send(ToReminders::Presence(key, false));
+fn presence(rim: Arc<dyn Rim>, sessions: Vec<Arc<aggregator::Session>>) -> Eventually<Vec<Presence>> {
+    Box::pin(async move {
+        let mut answers = Vec::new();
+        for session in sessions {
+            answers.push(if rim.user_is_at(session).await { Presence::There } else { Presence::Elsewhere });
+        }
+        answers
+    })
 }

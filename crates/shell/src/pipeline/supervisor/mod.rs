@@ -35,6 +35,7 @@ use super::stages::remote;
 use super::stages::watcher::ToWatcher;
 use super::worker::Worker;
 use crate::storage::folders::Folders;
+use crate::storage::history::History;
 use crate::storage::settings::Settings;
 use crate::storage::state::Store;
 
@@ -231,9 +232,9 @@ impl Supervisor {
         };
         let setup = reminders::Setup {
             myself: address.clone(),
-            is_resident: self.mode == Mode::Resident,
+            mode: self.mode,
             memory: Kept::default(),
-            archive: Archive::new(Store::new(self.folders.state_file()), self.rim.clone(), problems),
+            archive: Archive::new(Store::new(self.folders.state_file()), History::in_folder(&self.folders.state()), self.rim.clone(), problems),
             responses: self.responses.clone(),
             view,
             notices,

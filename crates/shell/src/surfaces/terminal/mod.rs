@@ -14,4 +14,5 @@ pub mod setup;
 mod tests;
 
 pub use self::checks::{check, test};
+pub use self::marks::colours as tmux_colours;
 pub use self::resident::{TmuxServers, run};
