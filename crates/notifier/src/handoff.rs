@@ -43,12 +43,19 @@ pub(crate) struct Handoff {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
-    Confirming { written: Steady },
+    Confirming {
+        written: Steady,
+    },
     /// Its files are being looked at once more.
-    Rechecking { asked: Steady },
+    Rechecking {
+        asked: Steady,
+    },
     /// It alerts as soon as no pause, snooze or visit holds it.
     Ready,
-    Shown { since: Steady, is_reminder: bool },
+    Shown {
+        since: Steady,
+        is_reminder: bool,
+    },
     /// It stands, with nothing on screen.
     Quiet,
 }
@@ -128,7 +135,9 @@ impl Handoff {
         self.show(policy, now);
         self.event = Event::Alerted;
         let alert = self.alert(policy);
-        effects.notices.push(Notice::Alert(Alert { excerpt: alert.excerpt.filter(|_| with_excerpt), ..alert }));
+        effects
+            .notices
+            .push(Notice::Alert(Alert { excerpt: alert.excerpt.filter(|_| with_excerpt), ..alert }));
     }
 
     pub(crate) fn remind(&mut self, now: Steady) {
@@ -202,7 +211,10 @@ impl Handoff {
 
     /// Whether a while in its pane marks it as seen.
     pub(crate) fn can_be_read(&self, policy: &Policy) -> bool {
-        self.session.state == State::YourTurn && !self.is_seen && !self.is_kept_unseen && !policy.read.is_zero()
+        self.session.state == State::YourTurn
+            && !self.is_seen
+            && !self.is_kept_unseen
+            && !policy.read.is_zero()
     }
 
     /// When to ask next where the user is. None if nothing depends on that.
@@ -240,7 +252,8 @@ impl Handoff {
 
     /// Closes its entry in the history, or opens it again. The first outcome is the one that counts.
     fn record(&mut self, outcome: Option<Why>, now: Timestamp, effects: &mut Effects) {
-        if let Some(entry) = self.entry.as_mut().filter(|entry| entry.outcome.is_some() != outcome.is_some()) {
+        if let Some(entry) = self.entry.as_mut().filter(|entry| entry.outcome.is_some() != outcome.is_some())
+        {
             (entry.outcome, entry.until) = (outcome, outcome.map(|_| now));
             effects.entries.push(entry.clone());
         }

@@ -29,7 +29,10 @@ pub enum Response {
     Mute(Thread),
     Unmute(Thread),
     /// Without a length, until [`Response::Resume`].
-    Pause { length: Option<Duration>, screen_only: bool },
+    Pause {
+        length: Option<Duration>,
+        screen_only: bool,
+    },
     Resume,
 }
 

@@ -155,7 +155,8 @@ impl Queue {
         let is_shown = |handoff: &&Handoff| handoff.is_shown() && self.ledger.pause.is_none();
         let mut shown: Vec<_> = self.handoffs.iter().filter(is_shown).collect();
         shown.sort_by_key(|handoff| handoff.place_on_screen());
-        self.summary.fold(shown.iter().map(|handoff| (handoff.alert(&self.policy), handoff.is_gathered)).collect())
+        self.summary
+            .fold(shown.iter().map(|handoff| (handoff.alert(&self.policy), handoff.is_gathered)).collect())
     }
 
     pub fn ledger(&self) -> &Ledger {
@@ -213,7 +214,10 @@ impl Queue {
     }
 
     fn next_question(&self) -> Option<Steady> {
-        self.handoffs.iter().filter_map(|handoff| handoff.next_question(&self.policy, self.holds_alerts())).min()
+        self.handoffs
+            .iter()
+            .filter_map(|handoff| handoff.next_question(&self.policy, self.holds_alerts()))
+            .min()
     }
 
     /// About all at once, since one look at the terminals answers for all.

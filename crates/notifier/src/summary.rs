@@ -65,7 +65,8 @@ impl Summary {
     /// Takes alerts in their order, each with whether it was gathered. The summary stands where its most
     /// urgent member did.
     pub(crate) fn fold(&self, alerts: Vec<(Alert, bool)>) -> Vec<Alert> {
-        let (Some(key), Some(place)) = (&self.key, alerts.iter().position(|(_, is_gathered)| *is_gathered)) else {
+        let (Some(key), Some(place)) = (&self.key, alerts.iter().position(|(_, is_gathered)| *is_gathered))
+        else {
             return alerts.into_iter().map(|(alert, _)| alert).collect();
         };
         let (mut members, mut others) = (Vec::new(), Vec::new());

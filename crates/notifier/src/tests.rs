@@ -110,7 +110,8 @@ fn remote(session: Session) -> Session {
 fn a_late_look_counts_from_the_writing_and_still_looks_once_more() {
     let mut desk = Desk { answers_looks: false, ..Desk::new() };
     desk.wait("6s");
-    let late = |desk: &Desk, name| Session { written: Some(Steady::START), ..desk.session(name, State::YourTurn) };
+    let late =
+        |desk: &Desk, name| Session { written: Some(Steady::START), ..desk.session(name, State::YourTurn) };
     desk.show([late(&desk, "a"), late(&desk, "b")]);
     assert_eq!(desk.told(), "");
     desk.show([late(&desk, "a")]);
@@ -136,7 +137,10 @@ fn an_excerpt_reaches_the_screen_even_late_and_a_notice_only_when_asked() {
     {
         let mut desk = Desk::new();
         desk.queue.configure(Policy { details, ..Policy::default() }, shares);
-        let asking = |desk: &Desk, text| Session { excerpt: Excerpt::of(text), ..desk.session("a", State::NeedsInput) };
+        let asking = |desk: &Desk, text| Session {
+            excerpt: Excerpt::of(text),
+            ..desk.session("a", State::NeedsInput)
+        };
         desk.show([asking(&desk, "Bash")]);
         desk.wait("1s");
         desk.show([asking(&desk, "Bash: make")]);
@@ -253,12 +257,17 @@ fn whatever_the_user_does_a_key_alerts_once_and_is_retracted_once() {
         let (mut alerted, mut standing) = (BTreeSet::new(), BTreeSet::new());
         for notice in &desk.notices {
             match notice {
-                Notice::Alert(alert) => assert!(alerted.insert(&alert.key) && standing.insert(&alert.key), "{seed}"),
+                Notice::Alert(alert) => {
+                    assert!(alerted.insert(&alert.key) && standing.insert(&alert.key), "{seed}")
+                }
                 Notice::Retract(retraction) => assert!(standing.remove(&retraction.key), "{seed}"),
             }
         }
         let history = Entry::latest(desk.history.clone(), Duration::MAX, desk.now.wall);
         assert!(standing.is_empty() && desk.screen().is_empty(), "{seed}");
-        assert!(history.len() >= alerted.len() && history.iter().all(|entry| entry.outcome.is_some()), "{seed}");
+        assert!(
+            history.len() >= alerted.len() && history.iter().all(|entry| entry.outcome.is_some()),
+            "{seed}"
+        );
     }
 }

@@ -44,10 +44,7 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
             run.until(due(entry)).await;
             if let Step::Expect(words) = step {
                 expected.push((*at, format!("shows {}", words.join(" "))));
-                actual.push((
-                    *at,
-                    format!("shows {}", cast.observe(run.monitor()?, words)?.join(" ")),
-                ));
+                actual.push((*at, format!("shows {}", cast.observe(run.monitor()?, words)?.join(" "))));
             }
             take(step, run, &mut cast).await.with_context(|| format!("at {}", time(*at)))?;
         }
@@ -73,7 +70,9 @@ async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
         let session = snapshot.sessions.iter().find(|session| session.id.as_str() == cast.0[name].id);
         session.cloned().with_context(|| format!("{name} is not listed"))
     };
-    let key_of = |run: &Run, name: &str| session(run, name)?.key.clone().with_context(|| format!("{name} has no handoff"));
+    let key_of = |run: &Run, name: &str| {
+        session(run, name)?.key.clone().with_context(|| format!("{name} has no handoff"))
+    };
     let respond = async |run: &Run, response| run.monitor()?.respond(response).await;
     match step {
         Step::Acknowledge(name) => respond(run, Response::Acknowledge(vec![key_of(run, name)?])).await?,
@@ -82,7 +81,8 @@ async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
         Step::Mute(name) => respond(run, Response::Mute(session(run, name)?.thread())).await?,
         Step::Unmute(name) => respond(run, Response::Unmute(session(run, name)?.thread())).await?,
         Step::Dismiss => {
-            let visible = run.monitor()?.view().borrow().alerts.first().context("the screen is empty")?.key.clone();
+            let visible =
+                run.monitor()?.view().borrow().alerts.first().context("the screen is empty")?.key.clone();
             respond(run, Response::Acknowledge(vec![visible])).await?
         }
         Step::Respond(response) => respond(run, response.clone()).await?,
@@ -138,7 +138,9 @@ impl Cast {
         let (subject, claims) = expected.split_first().context("nothing is expected")?;
         let facts = match (subject.as_str(), subject.parse::<Provider>()) {
             ("screen", _) => alerts.iter().map(|alert| self.pop_up(alert)).collect(),
-            ("order", _) => snapshot.sessions.iter().map(|session| self.name_of(session.id.as_str())).collect(),
+            ("order", _) => {
+                snapshot.sessions.iter().map(|session| self.name_of(session.id.as_str())).collect()
+            }
             ("history", _) => self.history(monitor)?,
             ("providers", _) => snapshot.providers.keys().map(Provider::to_string).collect(),
             ("problem", _) => {
@@ -168,7 +170,9 @@ impl Cast {
         match &alert.occasion {
             Occasion::Handoff => name(alert),
             Occasion::Reminder => format!("reminder:{}", name(alert)),
-            Occasion::Return(alerts) => format!("summary:{}", alerts.iter().map(name).collect::<Vec<_>>().join(",")),
+            Occasion::Return(alerts) => {
+                format!("summary:{}", alerts.iter().map(name).collect::<Vec<_>>().join(","))
+            }
         }
     }
 

@@ -14,17 +14,23 @@ const PLACEHOLDER: &str = "SESSION_LABELS";
 const LABELS: &str = "yourturn labels 2>/dev/null";
 
 pub(super) fn script(shell: Shell, mut command: clap::Command) -> Result<()> {
-    let takes_a_session = |command: &&clap::Command| command.get_arguments().any(|it| it.get_id() == "session");
-    let names: Vec<_> = command.get_subcommands().filter(takes_a_session).map(|it| it.get_name().to_owned()).collect();
+    let takes_a_session =
+        |command: &&clap::Command| command.get_arguments().any(|it| it.get_id() == "session");
+    let names: Vec<_> =
+        command.get_subcommands().filter(takes_a_session).map(|it| it.get_name().to_owned()).collect();
     for name in names.iter().filter(|_| matches!(shell, Shell::Bash | Shell::Zsh)) {
-        command = command.mut_subcommand(name, |it| it.mut_arg("session", |it| it.value_parser([PLACEHOLDER])));
+        command =
+            command.mut_subcommand(name, |it| it.mut_arg("session", |it| it.value_parser([PLACEHOLDER])));
     }
     // Into memory, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "yourturn", &mut script);
     let mut script = String::from_utf8(script)?.replace(PLACEHOLDER, &format!("$({LABELS})"));
     if shell == Shell::Fish {
-        script += &format!("complete -c yourturn -n '__fish_seen_subcommand_from {}' -f -a '({LABELS})'", names.join(" "));
+        script += &format!(
+            "complete -c yourturn -n '__fish_seen_subcommand_from {}' -f -a '({LABELS})'",
+            names.join(" ")
+        );
     }
     Ok(emit(script)?)
 }

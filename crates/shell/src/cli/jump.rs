@@ -22,7 +22,11 @@ pub(super) async fn run(mut client: Client, name: Option<&str>, dry_run: bool) -
     let plan = |session| open::plan(session, &settings, &folders, Origin::Command);
     for session in others {
         let plan = plan(session);
-        let tried = if plan.goes_somewhere() { go(&mut client, session, plan, dry_run).await? } else { Err(plan.to_string()) };
+        let tried = if plan.goes_somewhere() {
+            go(&mut client, session, plan, dry_run).await?
+        } else {
+            Err(plan.to_string())
+        };
         let Err(why) = tried else { return Ok(()) };
         warn(format_args!("Passed over {}. {why}", words::label(session)));
     }

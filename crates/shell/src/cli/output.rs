@@ -36,7 +36,9 @@ pub(super) fn table(inbox: &Inbox) -> String {
 /// None unless the output is a terminal, or `COLUMNS` is set.
 pub(super) fn width() -> Option<usize> {
     let size = terminal_size::terminal_size_of(io::stdout());
-    size.map(|(width, _)| width.0.into()).or_else(|| env::var("COLUMNS").ok()?.parse().ok()).filter(|&width| width > 0)
+    size.map(|(width, _)| width.0.into())
+        .or_else(|| env::var("COLUMNS").ok()?.parse().ok())
+        .filter(|&width| width > 0)
 }
 
 /// Completes when the reader of a pipe has gone, so that a quiet stream need not wait for its next line.

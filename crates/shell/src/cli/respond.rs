@@ -42,7 +42,8 @@ pub(super) async fn snooze(mut client: Client, name: Option<&str>, length: Optio
     let before = client.snapshot(false).await?;
     let key = match name {
         Some(name) => handoff(&before, name)?,
-        None => visible(&client.ask::<Vec<Alert>>(Request::Alerts).await?, &before).context("nothing to snooze")?,
+        None => visible(&client.ask::<Vec<Alert>>(Request::Alerts).await?, &before)
+            .context("nothing to snooze")?,
     };
     let snoozed = changed_by(Response::Snooze(key, length), &mut client, &before).await?;
     let until = snoozed.first().and_then(|session| session.snoozed_until);
@@ -81,7 +82,10 @@ fn visible(alerts: &[Alert], snapshot: &Snapshot) -> Option<Key> {
 fn handoff(snapshot: &Snapshot, name: &str) -> Result<Key> {
     let session = select::session(snapshot, name)?;
     let state = words::status(session.state, None);
-    session.key.clone().with_context(|| format!("{} is {state}, and waits for nothing", words::label(&session)))
+    session
+        .key
+        .clone()
+        .with_context(|| format!("{} is {state}, and waits for nothing", words::label(&session)))
 }
 
 /// The sessions that the response has marked, so that the user is told only what happened.
@@ -89,7 +93,9 @@ async fn changed_by(response: Response, client: &mut Client, before: &Snapshot) 
     client.respond(response).await?;
     let marks = |session: &Session| (session.acknowledged, session.snoozed_until);
     let mut sessions = client.snapshot(false).await?.sessions;
-    sessions.retain(|now| before.find(&now.thread()).is_some_and(|then| then.key == now.key && marks(then) != marks(now)));
+    sessions.retain(|now| {
+        before.find(&now.thread()).is_some_and(|then| then.key == now.key && marks(then) != marks(now))
+    });
     Ok(sessions)
 }
 

@@ -35,7 +35,12 @@ pub(super) async fn run(
 
 /// One that stands already counts too. It goes by states and not by alerts, which a pause or a
 /// setting can hold back.
-async fn handoff(mut feed: Feed, name: Option<&str>, until: Until, confirm: Duration) -> Result<Arc<Session>> {
+async fn handoff(
+    mut feed: Feed,
+    name: Option<&str>,
+    until: Until,
+    confirm: Duration,
+) -> Result<Arc<Session>> {
     let mut snapshot = feed.snapshot().await?;
     let wanted =
         name.map(|name| select::session(&snapshot, name)).transpose()?.map(|session| session.thread());
@@ -43,7 +48,8 @@ async fn handoff(mut feed: Feed, name: Option<&str>, until: Until, confirm: Dura
     let mut confirmations = BTreeMap::new();
     let mut is_first = true;
     loop {
-        let waiting = || snapshot.sessions.iter().filter(is_wanted).filter(|session| until.is_met_by(session));
+        let waiting =
+            || snapshot.sessions.iter().filter(is_wanted).filter(|session| until.is_met_by(session));
         let confirmed_at = |session: &Session| {
             let age = watcher::elapsed(session.since, jiff::Timestamp::now());
             let left = if is_first { confirm.saturating_sub(age) } else { confirm };

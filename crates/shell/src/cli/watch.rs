@@ -33,8 +33,7 @@ async fn redraw(mut feed: Feed, bar: Option<Bar>) -> Result<()> {
     let tick = Duration::from_secs(if is_live_table { 1 } else { 30 });
     let (mut inbox, mut shown) = (Inbox::new(feed.snapshot().await?), None);
     loop {
-        let text =
-            bar.map_or_else(|| output::table(&inbox), |bar| bar.render_live(&inbox, Timestamp::now()));
+        let text = bar.map_or_else(|| output::table(&inbox), |bar| bar.render_live(&inbox, Timestamp::now()));
         if shown.as_ref() != Some(&text) {
             match bar {
                 Some(_) => emit(text.clone())?,

@@ -71,8 +71,10 @@ impl Inbox {
     /// Where "next" goes, the best first: to the sessions that need the user, or else to those at work.
     pub fn to_visit(&self, user_is_at: impl Fn(&Session) -> bool) -> Vec<Arc<Session>> {
         let is_needed = self.lead().is_some_and(|lead| lead.session.needs_user());
-        let is_worth_it = |row: &&Row| if is_needed { row.session.needs_user() } else { row.tone != State::Idle };
-        let mut sessions: Vec<_> = self.rows.iter().filter(is_worth_it).map(|row| row.session.clone()).collect();
+        let is_worth_it =
+            |row: &&Row| if is_needed { row.session.needs_user() } else { row.tone != State::Idle };
+        let mut sessions: Vec<_> =
+            self.rows.iter().filter(is_worth_it).map(|row| row.session.clone()).collect();
         // Blocked sessions keep their places once they are seen, so the user is taken round them.
         if sessions.len() > 1 && sessions[0].acknowledged {
             let here = sessions.iter().position(|session| user_is_at(session));

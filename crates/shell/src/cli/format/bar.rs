@@ -63,12 +63,17 @@ pub(super) fn colour(state: State) -> Option<&'static str> {
 
 /// The rows of a tooltip or a menu, each with its line.
 pub(super) fn listed(inbox: &Inbox, now: Timestamp) -> impl Iterator<Item = (&Row, String)> {
-    inbox.rows.iter().take(LISTED_SESSIONS).map(move |row| (row, cut(&row.line(now), LINE_WIDTH).into_owned()))
+    inbox
+        .rows
+        .iter()
+        .take(LISTED_SESSIONS)
+        .map(move |row| (row, cut(&row.line(now), LINE_WIDTH).into_owned()))
 }
 
 fn waybar(inbox: &Inbox, now: Timestamp) -> String {
     let state = inbox.urgent().state.to_string();
-    let classes: Vec<_> = [state.as_str()].into_iter().chain(inbox.snapshot.paused.then_some("paused")).collect();
+    let classes: Vec<_> =
+        [state.as_str()].into_iter().chain(inbox.snapshot.paused.then_some("paused")).collect();
     let tooltip: Vec<_> = listed(inbox, now).map(|(_, line)| line).chain(inbox.notices(now)).collect();
     let (text, tooltip) = (escape_markup(&inbox.headline(now)), escape_markup(&tooltip.join("\n")));
     json!({ "alt": state, "class": classes, "text": text, "tooltip": tooltip }).to_string()

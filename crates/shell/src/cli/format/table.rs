@@ -49,7 +49,9 @@ pub fn history(entries: &[Entry], now: Timestamp, width: Option<usize>) -> Strin
         column("SESSION", &|entry| text(plain(entry.label.as_deref().unwrap_or(entry.session.as_str())))),
         column("OUTCOME", &|entry| text(words::outcome(entry.outcome).to_owned())),
     ];
-    columns.extend(has_several_agents.then(|| column("AGENT", &|entry| text(entry.provider.label().to_owned()))));
+    columns.extend(
+        has_several_agents.then(|| column("AGENT", &|entry| text(entry.provider.label().to_owned()))),
+    );
     align(&columns, width.unwrap_or(usize::MAX)).join("\n")
 }
 

@@ -16,10 +16,7 @@ fn hostile(text: &str) -> Snapshot {
 fn troubled() -> Snapshot {
     Snapshot {
         paused: true,
-        remotes: vec![
-            Link { connected: false, ..link("box") },
-            link("up"),
-        ],
+        remotes: vec![Link { connected: false, ..link("box") }, link("up")],
         problems: vec!["The settings have an error.".to_owned()],
         ..Snapshot::default()
     }
@@ -64,8 +61,12 @@ fn in_a_narrow_terminal_the_label_and_the_excerpt_stay() {
 
 #[test]
 fn the_table_says_why_a_row_is_hidden_and_what_is_amiss() {
-    let probe = Session { hidden: Some(Hidden::Automation), ..session("codex/1", State::Idle, 5, "ci", "Lint") };
-    assert_eq!(plain_table(snapshot([probe]), None), "Nothing needs you.\n 5m  idle  ci  1  [automation] Lint");
+    let probe =
+        Session { hidden: Some(Hidden::Automation), ..session("codex/1", State::Idle, 5, "ci", "Lint") };
+    assert_eq!(
+        plain_table(snapshot([probe]), None),
+        "Nothing needs you.\n 5m  idle  ci  1  [automation] Lint"
+    );
     let expected = "\
 No recent sessions.
 Alerts are paused until `yourturn resume`.

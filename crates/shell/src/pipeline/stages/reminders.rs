@@ -144,11 +144,17 @@ impl RemindersStage {
         if !questions.is_empty() && self.given.mode.runs_on() {
             let (keys, sessions): (Vec<_>, _) = questions.into_iter().unzip();
             let answers = presence(self.given.rim.clone(), sessions);
-            self.hear_later(answers, |answers| ToReminders::Presence(keys.into_iter().zip(answers).collect()));
+            self.hear_later(answers, |answers| {
+                ToReminders::Presence(keys.into_iter().zip(answers).collect())
+            });
         }
     }
 
-    fn hear_later<T: 'static>(&self, work: Eventually<T>, message: impl FnOnce(T) -> ToReminders + Send + 'static) {
+    fn hear_later<T: 'static>(
+        &self,
+        work: Eventually<T>,
+        message: impl FnOnce(T) -> ToReminders + Send + 'static,
+    ) {
         let myself = self.given.myself.clone();
         tokio::spawn(async move {
             let outcome = work.await;

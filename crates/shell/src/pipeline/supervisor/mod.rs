@@ -234,7 +234,12 @@ impl Supervisor {
             myself: address.clone(),
             mode: self.mode,
             memory: Kept::default(),
-            archive: Archive::new(Store::new(self.folders.state_file()), History::in_folder(&self.folders.state()), self.rim.clone(), problems),
+            archive: Archive::new(
+                Store::new(self.folders.state_file()),
+                History::in_folder(&self.folders.state()),
+                self.rim.clone(),
+                problems,
+            ),
             responses: self.responses.clone(),
             view,
             notices,
