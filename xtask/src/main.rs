@@ -9,6 +9,8 @@ mod e2e;
 mod home;
 mod process;
 mod project;
+#[cfg(target_os = "linux")]
+mod pty;
 mod screenshots;
 mod simulate;
 mod smoke;

@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use anyhow::Result;
 
 use crate::process::wait_until;
-
-/// A piece of output, with the time at which it was read.
-pub type Chunk = (Instant, Vec<u8>);
+pub use crate::pty::{Chunk, stamp};
 
 /// Takes the next piece of output, and names the projects that it shows, each with whether it has finished.
 type Decoder = Box<dyn FnMut(&[u8]) -> Result<Vec<(String, bool)>>>;
@@ -53,16 +50,4 @@ impl Observer {
             wait_until("every live session is listed", || Ok(self.shown(project.as_ref())?.is_some()))
         })
     }
-}
-
-/// Reads on a thread that does nothing else, so that decoding is no part of any time.
-pub fn stamp(mut output: impl Read + Send + 'static) -> Receiver<Chunk> {
-    let (sender, chunks) = mpsc::channel();
-    thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
-        while let Ok(length @ 1..) = output.read(&mut buffer)
-            && sender.send((Instant::now(), buffer[..length].to_vec())).is_ok()
-        {}
-    });
-    chunks
 }

@@ -1,13 +1,9 @@
 //! abtop, the lightest other program that reads the same files.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use std::{io, ptr};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -15,6 +11,7 @@ use serde::Deserialize;
 use super::home::{Home, Live};
 use super::observer::Observer;
 use crate::process::{Process, output, wait_until};
+use crate::pty;
 
 const COLUMNS: u16 = 120;
 const LINES: u16 = 40;
@@ -71,18 +68,9 @@ impl Peer {
 
     /// Returns once it has drawn a session.
     pub fn top(&self, live: &Live) -> Result<Top> {
-        let (screen, terminal) = open_terminal()?;
         let mut command = self.command(live.home);
         command.env("TERM", "xterm-256color");
-        command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
-        // SAFETY: the closure makes two system calls, and neither locks nor allocates. Its input is open.
-        unsafe {
-            command.pre_exec(|| {
-                rustix::process::setsid()?;
-                Ok(rustix::process::ioctl_tiocsctty(BorrowedFd::borrow_raw(libc::STDIN_FILENO))?)
-            })
-        };
-        let process = Process::spawn(&mut command)?;
+        let (process, screen) = pty::spawn(command, COLUMNS, LINES)?;
 
         let projects: BTreeSet<_> = live.projects().map(str::to_owned).collect();
         let mut emulator = vt100::Parser::new(LINES.try_into()?, COLUMNS.try_into()?, 0);
@@ -90,7 +78,7 @@ impl Peer {
             emulator.process(bytes);
             Ok(emulator.screen().rows(0, COLUMNS).filter_map(|row| read_row(&row, &projects)).collect())
         };
-        let mut screen = Observer::new(File::from(screen), Box::new(decode));
+        let mut screen = Observer::new(screen, Box::new(decode));
         wait_until("abtop draws a session", || {
             live.projects().try_fold(false, |any, project| Ok(any || screen.shown(project)?.is_some()))
         })?;
@@ -109,19 +97,4 @@ fn read_row(row: &str, projects: &BTreeSet<String>) -> Option<(String, bool)> {
     let states = [("◌ Wait", true), ("◉ Think", false), ("● Exec", false)];
     let (_, is_finished) = states.into_iter().find(|(label, _)| row.contains(label))?;
     Some((row.split_whitespace().find_map(|word| projects.get(word))?.clone(), is_finished))
-}
-
-/// The side that is read, and the side that a program is given.
-fn open_terminal() -> io::Result<(OwnedFd, OwnedFd)> {
-    let size = libc::winsize { ws_row: LINES, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 };
-    let (mut screen, mut terminal) = (0, 0);
-    // SAFETY: the name and the settings may be null, and on success both descriptors are new and ours.
-    let (screen, terminal) = unsafe {
-        if libc::openpty(&mut screen, &mut terminal, ptr::null_mut(), ptr::null(), &size) != 0 {
-            return Err(io::Error::last_os_error());
-        }
-        (OwnedFd::from_raw_fd(screen), OwnedFd::from_raw_fd(terminal))
-    };
-    // Copies are not inherited by other children, as the originals would be.
-    Ok((screen.try_clone()?, terminal.try_clone()?))
 }

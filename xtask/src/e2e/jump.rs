@@ -1,16 +1,16 @@
 //! `yourturn open` and alert rule 8, with real tmux and real terminals on X11.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
 
 use adapters::Pid;
 use aggregator::State;
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 
 use super::Case;
-use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
+use super::seated::Seated;
+use crate::agents::{Action, Agent};
 use crate::desktop::Desktop;
 use crate::home::Home;
 use crate::process::{Process, wait_until};
@@ -123,7 +123,7 @@ fn holds_the_alert(program: &Path) -> Result<()> {
     let (pane, watched) = scene.pane(&["split-window"])?;
     let (other, client) = (scene.terminal(&[IDLE])?, scene.tmux_client("one")?);
     let (mut watched, mut beside) =
-        (Seated::new(home.path(""), watched)?, Seated::new(home.path(""), beside)?);
+        (Seated::new(home.path(""), watched, "shop")?, Seated::new(home.path(""), beside, "shop")?);
     let mut monitor = home.start()?;
 
     let to_another_terminal = || scene.focus(&other);
@@ -221,7 +221,7 @@ impl Scene {
 
     /// A session of this process that has finished a turn. All are in one folder and have one title.
     fn finished(&self, pid: Pid) -> Result<Agent> {
-        let mut seated = Seated::new(self.desktop.home(), pid)?;
+        let mut seated = Seated::new(self.desktop.home(), pid, "shop")?;
         seated.does(Action::Prompts)?;
         seated.does(Action::Completes)?;
         Ok(seated.agent)
@@ -231,46 +231,5 @@ impl Scene {
 impl Drop for Scene {
     fn drop(&mut self) {
         let _ = self.tmux(&["kill-server"]);
-    }
-}
-
-/// A Claude session whose process is one that already runs in a pane.
-struct Seated {
-    agent: Agent,
-    pane: Pane,
-}
-
-struct Pane {
-    home: PathBuf,
-    pid: Pid,
-}
-
-impl Seated {
-    fn new(home: PathBuf, pid: Pid) -> Result<Seated> {
-        let claude = "claude".parse().map_err(anyhow::Error::msg)?;
-        let agent = Agent::new(claude, "shop", Traits::default(), Timestamp::now());
-        Ok(Seated { agent, pane: Pane { home, pid } })
-    }
-
-    fn does(&mut self, action: Action) -> Result<()> {
-        self.agent.does(&mut self.pane, action, "Fix the login form")
-    }
-}
-
-impl Stage for Pane {
-    fn home(&self) -> &Path {
-        &self.home
-    }
-
-    fn now(&self) -> Timestamp {
-        Timestamp::now()
-    }
-
-    fn spawn(&mut self) -> Result<Pid> {
-        Ok(self.pid)
-    }
-
-    fn apply(&mut self, effect: Effect) -> Result<()> {
-        change_file(&self.home, &effect).map(drop)
     }
 }

@@ -4,6 +4,10 @@ mod desktop;
 mod jump;
 mod reliability;
 mod remote;
+mod seated;
+mod sshd;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -31,6 +35,9 @@ enum Suite {
     Desktop,
     /// Opening a thread in tmux and in terminals
     Jump,
+    /// Alerts through SSH, the marks in tmux and the picker, with no desktop
+    #[cfg(target_os = "linux")]
+    Terminal,
     /// Other machines, through sshd
     Remote,
     /// The commands, odd files, our own state and privacy, with no desktop
@@ -49,6 +56,8 @@ impl Suite {
         match self {
             Suite::Desktop => desktop::CASES,
             Suite::Jump => jump::CASES,
+            #[cfg(target_os = "linux")]
+            Suite::Terminal => terminal::CASES,
             Suite::Remote => remote::CASES,
             Suite::Reliability => reliability::CASES,
         }

@@ -1,22 +1,19 @@
 //! `[[remote]]` through a real sshd on loopback, with throw-away keys.
 
 use std::fs;
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
 use aggregator::State;
-use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
+use anyhow::{Result, ensure};
 
 use super::Case;
+use super::sshd::Sshd;
 use crate::agents::Action;
 use crate::home::Home;
 use crate::process::{Process, wait_until};
 
 pub const CASES: &[Case] = &[("remote: each handoff alerts once, whatever the link does", alerts_once)];
-
-const NEEDS: &str = "this needs the Debian packages openssh-server and openssh-client, and /run/sshd";
 
 fn alerts_once(program: &Path) -> Result<()> {
     let (here, mut there) = (Home::new(program)?, Home::new(program)?);
@@ -62,32 +59,13 @@ fn alerts_once(program: &Path) -> Result<()> {
     wait_until("the attach command runs on the remote", || Ok(there.path(&first.id).exists()))
 }
 
-/// The keys and settings that join two homes.
-struct Link {
-    folder: TempDir,
-    port: u16,
-}
+/// The settings that join two homes.
+struct Link(Sshd);
 
 impl Link {
     fn prepare(program: &Path, here: &Home, there: &Home) -> Result<Link> {
-        let folder = tempfile::tempdir()?;
-        let (path, port) = (folder.path(), TcpListener::bind("127.0.0.1:0")?.local_addr()?.port());
-        for key in ["host", "user"] {
-            let mut keygen = Command::new("ssh-keygen");
-            keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path.join(key));
-            ensure!(keygen.status().context(NEEDS)?.success(), "ssh-keygen failed");
-        }
-        let (at, there) = (path.display(), there.path("").display().to_string());
-        let server = format!(
-            "ListenAddress 127.0.0.1:{port}\nHostKey {at}/host\nAuthorizedKeysFile {at}/user.pub\n\
-             AuthenticationMethods publickey\nStrictModes no\nPidFile none\nPermitUserRC no\n\
-             DisableForwarding yes\nSetEnv HOME={there}\n"
-        );
-        let client = format!(
-            "HostName 127.0.0.1\nPort {port}\nIdentityFile {at}/user\nIdentitiesOnly yes\nBatchMode yes\n\
-             UserKnownHostsFile {at}/known_hosts\n"
-        );
-        let known_hosts = format!("[127.0.0.1]:{port} {}", fs::read_to_string(path.join("host.pub"))?);
+        let sshd = Sshd::prepare(there)?;
+        let (at, there) = (sshd.folder.path().display(), there.path("").display().to_string());
         let settings = format!(
             r#"[[remote]]
             name = "box"
@@ -95,26 +73,17 @@ impl Link {
             attach = ["ssh", "-F", "{at}/ssh_config", "box", "touch", "{there}{{id}}"]"#,
             program.display()
         );
-        for (file, text) in [("sshd_config", server), ("ssh_config", client), ("known_hosts", known_hosts)] {
-            fs::write(path.join(file), text)?;
-        }
         here.configure(&settings)?;
-        Ok(Link { folder, port })
+        Ok(Link(sshd))
     }
 
     fn serve(&self) -> Result<Process> {
-        // Only root's sshd needs it, and only root can make it.
-        let _ = fs::create_dir("/run/sshd");
-        let mut sshd = Command::new("/usr/sbin/sshd");
-        sshd.args(["-D", "-f"]).arg(self.folder.path().join("sshd_config"));
-        let process = Process::spawn(&mut sshd).context(NEEDS)?;
-        wait_until("sshd listens", || Ok(TcpStream::connect(("127.0.0.1", self.port)).is_ok()))?;
-        Ok(process)
+        self.0.serve()
     }
 
     /// Ends the monitor's `ssh` with no goodbye.
     fn cut(&self) -> Result<()> {
-        let pid = fs::read_to_string(self.folder.path().join("ssh.pid"))?;
+        let pid = fs::read_to_string(self.0.folder.path().join("ssh.pid"))?;
         ensure!(
             Command::new("kill").args(["-9", pid.trim()]).status()?.success(),
             "there was no link to cut"

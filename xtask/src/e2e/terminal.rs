@@ -1,0 +1,175 @@
+//! A user on a server with no desktop: real tmux behind a real sshd, and the bytes that reach their terminal.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
+
+use adapters::Pid;
+use aggregator::State;
+use anyhow::{Context, Result, ensure};
+
+use super::Case;
+use super::seated::Seated;
+use super::sshd::Sshd;
+use crate::agents::Action;
+use crate::home::Home;
+use crate::process::{Process, output, wait_until};
+use crate::pty::Pty;
+
+pub const CASES: &[Case] = &[
+    ("terminal: each handoff is one notification through SSH, before and after a lost link", notifies),
+    ("terminal: hostile text stays text, and the marks go with the monitor", stays_text),
+    ("terminal: outside tmux, the session's own terminal is told", tells_a_plain_terminal),
+];
+
+const PREFIX: &str = "\x02";
+const SHOWN: &str = ":d=0;";
+const CLOSED: &str = ":p=close;";
+/// What the user had before `yourturn tmux`.
+const THEIR_STATUS: &str = "their-own";
+
+fn notifies(program: &Path) -> Result<()> {
+    let server = Server::start(program, "osc99")?;
+    let (mut watched, mut other) = (server.agent("shop")?, server.agent("web")?);
+    let mut link = server.attach()?;
+    link.press(&format!("{PREFIX}1"))?;
+    server.expect("#{window_name}", "shop")?;
+
+    // The later handoff is announced, and the one under the user's eyes is not.
+    watched.does(Action::AsksPermission)?;
+    server.home.expect_state(&watched.agent, State::NeedsInput)?;
+    other.says(Action::Completes, "All tests pass.")?;
+    expect_notified(&mut link, &["finished · web"])?;
+    ensure!(link.raw().contains("p=body;All tests pass."), "it does not say what the agent said");
+    link.shows("the marks", |screen| screen.contains("shop*?") && screen.contains("web-✓") && screen.contains("1 blocked"))?;
+    thread::sleep(Duration::from_secs(2));
+    expect_notified(&mut link, &["web"])?;
+    link.press(&format!("{PREFIX}0"))?;
+    expect_notified(&mut link, &["web", "shop"])?;
+
+    watched.does(Action::IsAnswered)?;
+    other.does(Action::Prompts)?;
+    wait_until("both are closed", || Ok(link.raw().matches(CLOSED).count() == 2))?;
+    server.expect_marks("working working")?;
+
+    drop(link);
+    let mut link = server.attach()?;
+    other.does(Action::Completes)?;
+    expect_notified(&mut link, &["web"])?;
+    link.press(&format!("{PREFIX}a"))?;
+    server.expect("#{window_name}", "web")?;
+    server.expect_marks("working")?;
+    expect_notified(&mut link, &["web"])
+}
+
+fn stays_text(program: &Path) -> Result<()> {
+    let server = Server::start(program, "osc99")?;
+    let mut hostile = server.agent("#(touch run)%H;")?;
+    let mut link = server.attach()?;
+    hostile.says(Action::Completes, "100%d #(touch run) \x1b\\\x1b]52;c;eA==\x07 done")?;
+    expect_notified(&mut link, &["#(touch run)%H,"])?;
+    link.shows("the label as it is", |screen| screen.contains("1 finished (#(touch run)%H;)"))?;
+    let raw = link.raw();
+    ensure!(raw.contains("100%d #(touch run)") && !raw.contains("\x1b]52"), "{raw:?}");
+
+    let configuration = || server.tmux(&["show-options", "-g", ";", "show-options", "-gw", ";", "list-keys"]);
+    let before = configuration()?;
+    server.tmux(&["source-file", ".tmux.conf"])?;
+    ensure!(configuration()? == before, "setting up again changed something");
+
+    server.home.run(&["quit"])?;
+    server.expect_marks("")?;
+    link.shows("the user's own status alone", |screen| screen.contains(THEIR_STATUS) && !screen.contains("finished"))?;
+    wait_until("the notification is closed", || Ok(link.raw().contains(CLOSED)))?;
+    ensure!(!server.home.path("run").exists(), "tmux ran a session's text");
+    Ok(())
+}
+
+fn tells_a_plain_terminal(program: &Path) -> Result<()> {
+    let server = Server::start(program, "auto")?;
+    let mut link = server.log_in("echo $$ > ~/pid; echo ready; exec cat")?;
+    link.shows("a shell", |screen| screen.contains("ready"))?;
+    let pid = Pid(fs::read_to_string(server.home.path("pid"))?.trim().parse()?);
+    server.seat(pid, "shop")?.says(Action::Completes, "Done.")?;
+    let expected = "\x1b]777;notify;Claude finished · shop;Done.\x1b\\\x07";
+    wait_until("the terminal is told", || Ok(link.raw().ends_with(expected)))
+}
+
+/// Waits until the notifications so far have these ends to their titles.
+fn expect_notified(link: &mut Pty, ends: &[&str]) -> Result<()> {
+    wait_until(&format!("{ends:?} are announced"), || Ok(link.raw().matches(SHOWN).count() >= ends.len()))?;
+    let raw = link.raw();
+    let titles: Vec<_> = raw.split(SHOWN).skip(1).filter_map(|rest| rest.split('\x1b').next()).collect();
+    let is_expected = titles.len() == ends.len() && titles.iter().zip(ends).all(|(title, end)| title.ends_with(end));
+    ensure!(is_expected, "expected {ends:?}, but the terminal got {titles:?}");
+    Ok(())
+}
+
+/// A machine whose whole set-up is the one line in `.tmux.conf`.
+struct Server {
+    home: Home,
+    sshd: Sshd,
+    socket: PathBuf,
+    _listener: Process,
+}
+
+impl Server {
+    fn start(program: &Path, notify: &str) -> Result<Server> {
+        let mut home = Home::new(program)?;
+        home.configure(&format!("terminal.notify = '{notify}'"))?;
+        home.variables.insert("LANG".into(), "C.UTF-8".into());
+        let settings = format!("set -g status-right {THEIR_STATUS}\nrun-shell '{} tmux'\n", program.display());
+        fs::write(home.path(".tmux.conf"), settings)?;
+        let (sshd, socket) = (Sshd::prepare(&home)?, home.path("tmux.socket"));
+        let server = Server { _listener: sshd.serve()?, home, sshd, socket };
+        server.tmux(&["-f", ".tmux.conf", "new-session", "-d", "cat"])?;
+        wait_until("the monitor runs", || server.home.has_monitor())?;
+        Ok(server)
+    }
+
+    fn tmux(&self, arguments: &[&str]) -> Result<String> {
+        output(self.home.script(r#"exec tmux -u -S "$@""#).arg(&self.socket).args(arguments))
+    }
+
+    /// One that is at work, in a window of its own.
+    fn agent(&self, project: &str) -> Result<Seated> {
+        let name = project.replace(|c: char| !c.is_alphabetic(), "");
+        let pid = self.tmux(&["new-window", "-d", "-n", &name, "-P", "-F", "#{pane_pid}", "exec cat"])?;
+        self.seat(Pid(pid.parse().context("tmux named no pane")?), project)
+    }
+
+    fn seat(&self, pid: Pid, project: &str) -> Result<Seated> {
+        let mut seated = Seated::new(self.home.path(""), pid, project)?;
+        seated.does(Action::Prompts)?;
+        self.home.expect_state(&seated.agent, State::Working)?;
+        Ok(seated)
+    }
+
+    fn log_in(&self, command: &str) -> Result<Pty> {
+        let mut ssh = Command::new("ssh");
+        ssh.args(["-t", "-F", &self.sshd.client_settings(), "box", command]).env("TERM", "xterm-256color");
+        Pty::start(ssh, 150, 30)
+    }
+
+    fn attach(&self) -> Result<Pty> {
+        let mut link = self.log_in(&format!("tmux -u -S {} attach", self.socket.display()))?;
+        link.shows("tmux", |screen| screen.contains(THEIR_STATUS))?;
+        Ok(link)
+    }
+
+    /// Waits until this format has this value for the client.
+    fn expect(&self, format: &str, value: &str) -> Result<()> {
+        wait_until(&format!("{format} is {value}"), || Ok(self.tmux(&["list-clients", "-F", format])? == value))
+    }
+
+    fn expect_marks(&self, marks: &str) -> Result<()> {
+        self.expect("#{W:#{?@yourturn, #{@yourturn},}}", marks)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = (self.home.run(&["quit"]), self.tmux(&["kill-server"]));
+    }
+}
