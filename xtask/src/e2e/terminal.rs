@@ -39,9 +39,9 @@ fn notifies(program: &Path) -> Result<()> {
     // The later handoff is announced, and the one under the user's eyes is not.
     watched.does(Action::AsksPermission)?;
     server.home.expect_state(&watched.agent, State::NeedsInput)?;
-    other.says(Action::Completes, "All tests pass.")?;
+    other.does(Action::Completes)?;
     expect_notified(&mut link, &["finished · web"])?;
-    ensure!(link.raw().contains("p=body;All tests pass."), "it does not say what the agent said");
+    ensure!(link.raw().contains("p=body;Done."), "it does not say what the agent said");
     link.shows("the marks", |screen| screen.contains("shop*?") && screen.contains("web-✓") && screen.contains("1 blocked"))?;
     thread::sleep(Duration::from_secs(2));
     expect_notified(&mut link, &["web"])?;
@@ -67,9 +67,10 @@ fn stays_text(program: &Path) -> Result<()> {
     let server = Server::start(program, "osc99")?;
     let mut hostile = server.agent("#(touch run)%H;")?;
     let mut link = server.attach()?;
-    hostile.says(Action::Completes, "100%d #(touch run) \x1b\\\x1b]52;c;eA==\x07 done")?;
+    hostile.says(Action::Calls, "100%d #(touch run) \x1b\\\x1b]52;c;eA==\x07 done")?;
+    hostile.does(Action::AsksPermission)?;
     expect_notified(&mut link, &["#(touch run)%H,"])?;
-    link.shows("the label as it is", |screen| screen.contains("1 finished (#(touch run)%H;)"))?;
+    link.shows("the label as it is", |screen| screen.contains("1 blocked (#(touch run)%H;)"))?;
     let raw = link.raw();
     ensure!(raw.contains("100%d #(touch run)") && !raw.contains("\x1b]52"), "{raw:?}");
 
@@ -80,7 +81,7 @@ fn stays_text(program: &Path) -> Result<()> {
 
     server.home.run(&["quit"])?;
     server.expect_marks("")?;
-    link.shows("the user's own status alone", |screen| screen.contains(THEIR_STATUS) && !screen.contains("finished"))?;
+    link.shows("the user's own status alone", |screen| screen.contains(THEIR_STATUS) && !screen.contains("blocked"))?;
     wait_until("the notification is closed", || Ok(link.raw().contains(CLOSED)))?;
     ensure!(!server.home.path("run").exists(), "tmux ran a session's text");
     Ok(())
@@ -91,7 +92,7 @@ fn tells_a_plain_terminal(program: &Path) -> Result<()> {
     let mut link = server.log_in("echo $$ > ~/pid; echo ready; exec cat")?;
     link.shows("a shell", |screen| screen.contains("ready"))?;
     let pid = Pid(fs::read_to_string(server.home.path("pid"))?.trim().parse()?);
-    server.seat(pid, "shop")?.says(Action::Completes, "Done.")?;
+    server.seat(pid, "shop")?.does(Action::Completes)?;
     let expected = "\x1b]777;notify;Claude finished · shop;Done.\x1b\\\x07";
     wait_until("the terminal is told", || Ok(link.raw().ends_with(expected)))
 }
