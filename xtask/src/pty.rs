@@ -30,7 +30,8 @@ pub struct Pty {
 impl Pty {
     pub fn start(command: Command, columns: u16, lines: u16) -> Result<Pty> {
         let (process, keyboard) = spawn(command, columns, lines)?;
-        let (chunks, emulator) = (stamp(keyboard.try_clone()?), vt100::Parser::new(lines.try_into()?, columns.try_into()?, 0));
+        let (chunks, emulator) =
+            (stamp(keyboard.try_clone()?), vt100::Parser::new(lines.try_into()?, columns.try_into()?, 0));
         Ok(Pty { process, keyboard, chunks, raw: Vec::new(), emulator })
     }
 
@@ -70,14 +71,14 @@ impl Pty {
 /// Returns the process, and the other side of its terminal.
 pub fn spawn(mut command: Command, columns: u16, lines: u16) -> Result<(Process, File)> {
     let (screen, terminal) = open_terminal(columns, lines)?;
-        command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
-        // SAFETY: the closure makes two system calls, and neither locks nor allocates. Its input is open.
-        unsafe {
-            command.pre_exec(|| {
-                rustix::process::setsid()?;
-                Ok(rustix::process::ioctl_tiocsctty(BorrowedFd::borrow_raw(libc::STDIN_FILENO))?)
-            })
-        };
+    command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
+    // SAFETY: the closure makes two system calls, and neither locks nor allocates. Its input is open.
+    unsafe {
+        command.pre_exec(|| {
+            rustix::process::setsid()?;
+            Ok(rustix::process::ioctl_tiocsctty(BorrowedFd::borrow_raw(libc::STDIN_FILENO))?)
+        })
+    };
     Ok((Process::spawn(&mut command)?, File::from(screen)))
 }
 

@@ -42,7 +42,9 @@ fn notifies(program: &Path) -> Result<()> {
     other.does(Action::Completes)?;
     expect_notified(&mut link, &["finished · web"])?;
     ensure!(link.raw().contains("p=body;Done."), "it does not say what the agent said");
-    link.shows("the marks", |screen| screen.contains("shop*?") && screen.contains("web-✓") && screen.contains("1 blocked"))?;
+    link.shows("the marks", |screen| {
+        screen.contains("shop*?") && screen.contains("web-✓") && screen.contains("1 blocked")
+    })?;
     thread::sleep(Duration::from_secs(2));
     expect_notified(&mut link, &["web"])?;
     link.press(&format!("{PREFIX}0"))?;
@@ -81,7 +83,9 @@ fn stays_text(program: &Path) -> Result<()> {
 
     server.home.run(&["quit"])?;
     server.expect_marks("")?;
-    link.shows("the user's own status alone", |screen| screen.contains(THEIR_STATUS) && !screen.contains("blocked"))?;
+    link.shows("the user's own status alone", |screen| {
+        screen.contains(THEIR_STATUS) && !screen.contains("blocked")
+    })?;
     wait_until("the notification is closed", || Ok(link.raw().contains(CLOSED)))?;
     ensure!(!server.home.path("run").exists(), "tmux ran a session's text");
     Ok(())
@@ -102,7 +106,8 @@ fn expect_notified(link: &mut Pty, ends: &[&str]) -> Result<()> {
     wait_until(&format!("{ends:?} are announced"), || Ok(link.raw().matches(SHOWN).count() >= ends.len()))?;
     let raw = link.raw();
     let titles: Vec<_> = raw.split(SHOWN).skip(1).filter_map(|rest| rest.split('\x1b').next()).collect();
-    let is_expected = titles.len() == ends.len() && titles.iter().zip(ends).all(|(title, end)| title.ends_with(end));
+    let is_expected =
+        titles.len() == ends.len() && titles.iter().zip(ends).all(|(title, end)| title.ends_with(end));
     ensure!(is_expected, "expected {ends:?}, but the terminal got {titles:?}");
     Ok(())
 }
@@ -120,7 +125,8 @@ impl Server {
         let mut home = Home::new(program)?;
         home.configure(&format!("terminal.notify = '{notify}'"))?;
         home.variables.insert("LANG".into(), "C.UTF-8".into());
-        let settings = format!("set -g status-right {THEIR_STATUS}\nrun-shell '{} tmux'\n", program.display());
+        let settings =
+            format!("set -g status-right {THEIR_STATUS}\nrun-shell '{} tmux'\n", program.display());
         fs::write(home.path(".tmux.conf"), settings)?;
         let (sshd, socket) = (Sshd::prepare(&home)?, home.path("tmux.socket"));
         let server = Server { _listener: sshd.serve()?, home, sshd, socket };
@@ -161,7 +167,9 @@ impl Server {
 
     /// Waits until this format has this value for the client.
     fn expect(&self, format: &str, value: &str) -> Result<()> {
-        wait_until(&format!("{format} is {value}"), || Ok(self.tmux(&["list-clients", "-F", format])? == value))
+        wait_until(&format!("{format} is {value}"), || {
+            Ok(self.tmux(&["list-clients", "-F", format])? == value)
+        })
     }
 
     fn expect_marks(&self, marks: &str) -> Result<()> {
