@@ -1,8 +1,8 @@
 //! How a reader tells the watcher where to look.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 /// A folder, which need not exist yet, and the files in it that matter.
 #[derive(Debug, Clone)]
@@ -28,6 +28,11 @@ impl Area {
     pub(crate) fn wants(&self, file: &Path) -> bool {
         file.file_name().and_then(|name| name.to_str()).is_some_and(self.accepts)
     }
+}
+
+/// Whether an error says that a path is not there. Any other leaves that unknown.
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// Calls `found` with each file up to `depth` folders below `folder`, without reading any metadata.

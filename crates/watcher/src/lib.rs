@@ -14,14 +14,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use crate::area::{Area, Interest, files_under};
+pub use crate::area::{Area, Interest, files_under, is_absence};
 pub use crate::inbox::Inbox;
 use crate::scanner::Scanner;
 pub use crate::schedule::Timing;
 use crate::schedule::{Scan, Schedule};
 pub use crate::system::SystemEvents;
 pub use crate::time::{Now, Steady, elapsed};
-pub use crate::watches::{WatchError, Watches};
+pub use crate::watches::{NoWatches, WatchError, Watches};
 
 /// The files that were written, made or removed. A file may be named although it is as it was.
 #[derive(Debug, Default)]

@@ -1,6 +1,5 @@
 //! All that the pipeline asks of the machine besides files. The simulator supplies its own.
 
-use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
@@ -10,7 +9,7 @@ use adapters::{Panes, Pid};
 use aggregator::Session;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
-use watcher::{Area, Inbox, SystemEvents, WatchError, Watches};
+use watcher::{Area, Inbox, SystemEvents, Watches};
 
 use crate::terminals::LivePanes;
 
@@ -51,7 +50,6 @@ struct SystemThread {
 
 #[derive(Default)]
 pub struct ThisMachine {
-    events: SystemEvents,
     panes: Arc<LivePanes>,
 }
 
@@ -68,7 +66,7 @@ impl Rim for ThisMachine {
     }
 
     fn watches(&self, areas: &[Area], inbox: Inbox) -> Box<dyn Watches> {
-        Box::new(self.events.subscribe(areas, inbox))
+        Box::new(SystemEvents::new(areas, inbox))
     }
 
     fn processes(&self) -> Arc<dyn Processes> {
@@ -113,20 +111,5 @@ impl Thread for SystemThread {
             // While the system has no thread to give, the work must still be done.
             None => job(),
         }
-    }
-}
-
-/// For a command that looks once, and would spend longer on watches than on looking.
-pub(super) struct NoWatches;
-
-impl Watches for NoWatches {
-    fn watch(&mut self, _: &[&Path]) -> Vec<(PathBuf, WatchError)> {
-        Vec::new()
-    }
-
-    fn unwatch(&mut self, _: &Path) {}
-
-    fn reports_open_files(&self) -> bool {
-        false
     }
 }

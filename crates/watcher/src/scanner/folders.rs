@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirEntry, Metadata};
-use std::io::ErrorKind;
+use std::io;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::area::is_absence;
 use crate::watches::{WatchError, Watches};
 
 const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are polled. On Linux, raise \
@@ -17,7 +18,7 @@ pub(super) struct Folders {
     /// Each as it was when it was last listed.
     known: BTreeMap<PathBuf, Listing>,
     unwatched: BTreeMap<PathBuf, WatchError>,
-    unreadable: BTreeMap<PathBuf, ErrorKind>,
+    unreadable: BTreeMap<PathBuf, String>,
     /// Watched only to see a missing area appear below them.
     awaiting: BTreeSet<PathBuf>,
 }
@@ -45,9 +46,14 @@ impl Folders {
     pub(super) fn enter<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
         let (mut new, mut gone) = (Vec::new(), Vec::new());
         for folder in folders {
-            let Some(metadata) = fs::metadata(folder).ok().filter(Metadata::is_dir) else {
-                gone.push(folder);
-                continue;
+            let metadata = match fs::metadata(folder) {
+                Ok(metadata) if metadata.is_dir() => metadata,
+                // Listing it will fail too, and say why.
+                Err(error) if !is_absence(&error) => continue,
+                _ => {
+                    gone.push(folder);
+                    continue;
+                }
             };
             let (created, modified) = (metadata.created().ok(), metadata.modified().ok());
             match self.known.insert(folder.to_owned(), Listing { created, modified, entries: 0 }) {
@@ -67,9 +73,9 @@ impl Folders {
     pub(super) fn entries(&mut self, folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
         let entries = fs::read_dir(folder);
         match &entries {
-            Err(error) if self.contains(folder) => self.unreadable.insert(folder.to_owned(), error.kind()),
-            _ => self.unreadable.remove(folder),
-        };
+            Err(error) if !is_absence(error) => self.note_unreadable(folder, error),
+            _ => drop(self.unreadable.remove(folder)),
+        }
         entries.into_iter().flatten().map_while(Result::ok)
     }
 
@@ -77,12 +83,17 @@ impl Folders {
         self.known.get_mut(folder).into_iter().for_each(|listing| listing.entries = entries);
     }
 
-    /// An area below a folder that cannot be entered must not pass for one that does not exist.
-    pub(super) fn note_absent(&mut self, area: &Path, why: ErrorKind) {
-        match why {
-            ErrorKind::PermissionDenied => self.unreadable.insert(area.to_owned(), why),
-            _ => self.unreadable.remove(area),
-        };
+    /// What it holds is unknown, which must not pass for nothing. It counts as changed until it is listed.
+    pub(super) fn note_unreadable(&mut self, folder: &Path, why: &io::Error) {
+        self.unreadable.insert(folder.to_owned(), why.to_string());
+    }
+
+    pub(super) fn note_absent(&mut self, folder: &Path) {
+        self.unreadable.remove(folder);
+    }
+
+    pub(super) fn unreadable(&self) -> Vec<PathBuf> {
+        self.unreadable.keys().cloned().collect()
     }
 
     pub(super) fn retry_watch(&mut self, folder: &Path) {
@@ -126,7 +137,8 @@ impl Folders {
     }
 
     pub(super) fn is_unchanged(&self, folder: &Path, metadata: &Metadata) -> bool {
-        self.known.get(folder).is_some_and(|Listing { created, modified, .. }| {
+        let listing = self.known.get(folder).filter(|_| !self.unreadable.contains_key(folder));
+        listing.is_some_and(|Listing { created, modified, .. }| {
             modified.is_some() && (*created, *modified) == (metadata.created().ok(), metadata.modified().ok())
         })
     }

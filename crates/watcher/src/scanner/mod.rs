@@ -3,17 +3,21 @@
 //! Only warm files are remembered, so memory does not grow with the history.
 
 mod folders;
+#[cfg(test)]
+mod tests;
+mod warm;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, DirEntry, Metadata};
+use std::collections::BTreeSet;
+use std::fs::{self, DirEntry};
 use std::mem;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use jiff::Timestamp;
 
 use self::folders::Folders;
-use crate::area::{Area, Interest};
+use self::warm::{Stamp, Warm};
+use crate::area::{Area, Interest, is_absence};
 use crate::time::{Now, elapsed};
 use crate::watches::Watches;
 
@@ -29,27 +33,13 @@ pub(crate) struct Scanner {
     horizon: Duration,
     interest: Interest,
     folders: Folders,
-    warm: BTreeMap<PathBuf, Stamp>,
+    warm: Warm,
     last_checked: PathBuf,
     last_swept: PathBuf,
     /// A large folder is swept once enough recoveries have saved up for it.
     saved_for_sweep: usize,
     /// The result of the scan under way.
     changed: BTreeSet<PathBuf>,
-}
-
-/// The size counts too, since Windows leaves the time of an open file as it was.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    size: u64,
-    modified: Option<SystemTime>,
-    is_folder: bool,
-}
-
-impl Stamp {
-    fn of(metadata: &Metadata) -> Stamp {
-        Stamp { size: metadata.len(), modified: metadata.modified().ok(), is_folder: metadata.is_dir() }
-    }
 }
 
 impl Scanner {
@@ -59,7 +49,7 @@ impl Scanner {
             horizon,
             interest: Interest::default(),
             folders: Folders::new(watches),
-            warm: BTreeMap::new(),
+            warm: Warm::default(),
             last_checked: PathBuf::new(),
             last_swept: PathBuf::new(),
             saved_for_sweep: 0,
@@ -68,7 +58,7 @@ impl Scanner {
     }
 
     pub(crate) fn everything(&mut self, now: Now) -> BTreeSet<PathBuf> {
-        self.changed.extend(mem::take(&mut self.warm).into_keys());
+        self.changed.extend(mem::take(&mut self.warm).forget_under(Path::new("")));
         self.changed.extend(self.interest.files.iter().cloned());
         self.folders.forget_under(Path::new(""));
         self.check_areas(now);
@@ -105,6 +95,8 @@ impl Scanner {
     }
 
     pub(crate) fn recover(&mut self, now: Now) -> BTreeSet<PathBuf> {
+        let is_never_cold = |file: &Path| self.areas.iter().any(|it| it.is_never_cold && file.starts_with(&it.folder));
+        self.warm.shelve_surplus(|file| !self.interest.files.contains(file) && !is_never_cold(file));
         self.check_live(now);
         // Without watches this is the only way to see a new file, and not just a precaution.
         let share = if self.folders.lacks_watches() { usize::MAX } else { FOLDERS_PER_RECOVERY };
@@ -123,7 +115,7 @@ impl Scanner {
         for folder in old.folders.difference(&self.interest.folders) {
             self.folders.forget_under(folder);
         }
-        let files = self.interest.files.difference(&old.files).filter(|file| !self.warm.contains_key(*file));
+        let files = self.interest.files.difference(&old.files).filter(|file| self.warm.get(file).is_none());
         let folders = self.interest.folders.difference(&old.folders).filter(|folder| folder.is_dir());
         files.chain(folders).cloned().collect()
     }
@@ -143,8 +135,9 @@ impl Scanner {
     /// The files and folders in which something is most likely to happen.
     fn check_live(&mut self, now: Now) {
         self.check_areas(now);
-        let cold = self.interest.files.iter().filter(|file| !self.warm.contains_key(*file));
-        let files: Vec<PathBuf> = self.warm.keys().chain(cold).cloned().collect();
+        self.folders.unreadable().iter().for_each(|folder| self.check_folder(folder, now));
+        let cold = self.interest.files.iter().filter(|file| self.warm.get(file).is_none());
+        let files: Vec<PathBuf> = self.warm.paths().chain(cold).cloned().collect();
         // Where folders are named by date, new files and new folders appear beside the last.
         let last: Vec<PathBuf> =
             self.areas.iter().flat_map(|area| self.folders.way_to_last(&area.folder)).collect();
@@ -183,12 +176,11 @@ impl Scanner {
         match fs::metadata(folder) {
             Ok(metadata) if self.folders.is_unchanged(folder, &metadata) => {}
             Ok(_) => self.list(folder, now),
-            Err(error) => {
+            Err(error) if is_absence(&error) => {
                 self.forget_under(folder);
-                if self.areas.iter().any(|area| area.folder == folder) {
-                    self.folders.note_absent(folder, error.kind());
-                }
+                self.folders.note_absent(folder);
             }
+            Err(error) => self.folders.note_unreadable(folder, &error),
         }
     }
 
@@ -224,8 +216,9 @@ impl Scanner {
         if kind.is_some_and(|kind| kind.is_file()) {
             let is_wanted = entry.file_name().to_str().is_some_and(area.accepts);
             let stamp = Stamp::of(&is_wanted.then(|| entry.metadata())?.ok()?);
-            if !self.is_cold(stamp, area, now) {
-                self.note(&entry.path(), stamp);
+            let warm = (!self.is_cold(stamp, area, now)).then(|| entry.path());
+            if let Some(file) = warm.filter(|file| !self.warm.is_shelved(file, stamp)) {
+                self.note(&file, stamp);
             }
             return None;
         }
@@ -240,23 +233,24 @@ impl Scanner {
     }
 
     fn check_file(&mut self, file: &Path, now: Now) {
-        let is_plain = |metadata: &Metadata| metadata.is_file() || metadata.is_dir();
-        let Some(stamp) = fs::metadata(file).ok().filter(is_plain).as_ref().map(Stamp::of) else {
-            return self.changed.extend(self.warm.remove_entry(file).map(|(file, _)| file));
+        let stamp = match fs::metadata(file) {
+            Ok(metadata) if metadata.is_file() || metadata.is_dir() => Stamp::of(&metadata),
+            Err(error) if !is_absence(&error) => return,
+            _ => return self.changed.extend(self.warm.forget(file)),
         };
         let can_be_forgotten = !self.interest.files.contains(file)
-            && self.warm.get(file).is_none_or(|known| *known == stamp)
-            && self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now));
+            && self.warm.get(file).is_none_or(|known| known == stamp)
+            && (self.warm.is_shelved(file, stamp)
+                || self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now)));
         if can_be_forgotten {
-            self.warm.remove(file);
+            self.warm.forget(file);
         } else {
             self.note(file, stamp);
         }
     }
 
     fn note(&mut self, file: &Path, stamp: Stamp) {
-        if self.warm.get(file) != Some(&stamp) {
-            self.warm.insert(file.to_owned(), stamp);
+        if self.warm.note(file, stamp) {
             self.changed.insert(file.to_owned());
         }
     }
@@ -269,8 +263,7 @@ impl Scanner {
     fn forget_under(&mut self, folder: &Path) {
         if self.folders.contains(folder) {
             self.folders.forget_under(folder);
-            let gone = self.warm.extract_if(.., |file, _| file.starts_with(folder));
-            self.changed.extend(gone.map(|(file, _)| file));
+            self.changed.extend(self.warm.forget_under(folder));
         }
     }
 

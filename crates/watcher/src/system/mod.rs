@@ -1,51 +1,37 @@
-//! The operating system's own file events. All watchers share one source, and so one thread.
+//! The operating system's own file events. Each watcher has a source of its own, so that a stream of
+//! events for one never queues in front of another's.
 
 mod dispatch;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, UpdatePathsError, Watcher};
-use parking_lot::Mutex;
 
-use self::dispatch::{Dispatch, Ticket};
+use self::dispatch::Dispatch;
 use crate::area::Area;
 use crate::inbox::Inbox;
 use crate::watches::{WatchError, Watches};
 
-#[derive(Clone, Default)]
 pub struct SystemEvents {
-    source: Arc<Mutex<Source>>,
-    dispatch: Arc<Dispatch>,
-}
-
-#[derive(Default)]
-struct Source {
     /// None until it is needed, and while the system has no more to give.
     notify: Option<RecommendedWatcher>,
-    /// Several watchers can need one folder, such as the home while a root is missing.
-    claims: BTreeSet<(PathBuf, Ticket)>,
-}
-
-struct Subscription {
-    events: SystemEvents,
-    ticket: Ticket,
+    dispatch: Arc<Dispatch>,
     /// The areas that one watch covers whole. Empty on Linux, where each folder needs its own.
     trees: Vec<PathBuf>,
 }
 
 impl SystemEvents {
-    pub fn subscribe(&self, areas: &[Area], inbox: Inbox) -> impl Watches + use<> {
+    pub fn new(areas: &[Area], inbox: Inbox) -> SystemEvents {
         let is_tree = |area: &&Area| area.depth > 0 && !cfg!(target_os = "linux");
         let trees = areas.iter().filter(is_tree).map(|area| area.folder.clone()).collect();
-        Subscription { events: self.clone(), ticket: self.dispatch.add(areas.to_vec(), inbox), trees }
+        SystemEvents { notify: None, dispatch: Arc::new(Dispatch::new(areas.to_vec(), inbox)), trees }
     }
 
     /// Returns the folders for which that failed.
-    fn update(&self, source: &mut Source, requests: Vec<PathOp>) -> Vec<(PathBuf, WatchError)> {
+    fn update(&mut self, requests: Vec<PathOp>) -> Vec<(PathBuf, WatchError)> {
         // Each recovery comes here with nothing new, which must not wake the thread.
         if requests.is_empty() {
             return Vec::new();
@@ -54,8 +40,8 @@ impl SystemEvents {
         // The default mask would report our own reads.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
         let start = || RecommendedWatcher::new(move |event| dispatch.deliver(event), config).ok();
-        source.notify = source.notify.take().or_else(start);
-        match &mut source.notify {
+        self.notify = self.notify.take().or_else(start);
+        match &mut self.notify {
             Some(notify) => self.dispatch.keep_awake(|| apply(notify, requests)),
             None => {
                 requests.into_iter().map(|request| (request.into_path(), WatchError::Exhausted)).collect()
@@ -63,48 +49,27 @@ impl SystemEvents {
         }
     }
 
-    /// Ends the watches of those `folders` that nobody claims any more.
-    fn release(&self, source: &mut Source, mut folders: Vec<PathBuf>) {
-        folders.retain(|folder| {
-            let claim = source.claims.range((folder.clone(), Ticket::FIRST)..).next();
-            claim.is_none_or(|(claimed, _)| claimed != folder)
-        });
-        // This fails for a deleted folder, whose watch is gone already.
-        self.update(source, folders.into_iter().map(PathOp::unwatch).collect());
+    /// None for a folder that the watch of its tree covers.
+    fn request_for(&self, folder: &Path) -> Option<PathOp> {
+        match self.trees.iter().find(|tree| folder.starts_with(tree)) {
+            Some(tree) => (tree == folder).then(|| PathOp::watch_recursive(folder)),
+            None => Some(PathOp::watch_non_recursive(folder)),
+        }
     }
 }
 
-impl Watches for Subscription {
+impl Watches for SystemEvents {
     fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)> {
-        let request = |&folder: &&Path| match self.trees.iter().find(|tree| folder.starts_with(tree)) {
-            Some(tree) => (tree == folder).then(|| PathOp::watch_recursive(folder)),
-            None => Some(PathOp::watch_non_recursive(folder)),
-        };
-        let requests: Vec<PathOp> = folders.iter().filter_map(request).collect();
-        let source = &mut self.events.source.lock();
-        source.claims.extend(requests.iter().map(|request| (request.as_path().to_owned(), self.ticket)));
-        self.events.update(source, requests)
+        self.update(folders.iter().filter_map(|folder| self.request_for(folder)).collect())
     }
 
     fn unwatch(&mut self, folder: &Path) {
-        let source = &mut self.events.source.lock();
-        if let Some((folder, _)) = source.claims.take(&(folder.to_owned(), self.ticket)) {
-            self.events.release(source, vec![folder]);
-        }
+        // This fails for a deleted folder, whose watch is gone already.
+        self.update(Vec::from_iter(self.request_for(folder).map(|_| PathOp::unwatch(folder))));
     }
 
     fn reports_open_files(&self) -> bool {
         cfg!(target_os = "linux")
-    }
-}
-
-impl Drop for Subscription {
-    fn drop(&mut self) {
-        let source = &mut self.events.source.lock();
-        let own = source.claims.extract_if(.., |(_, ticket)| *ticket == self.ticket);
-        let folders = own.map(|(folder, _)| folder).collect();
-        self.events.release(source, folders);
-        self.events.dispatch.remove(self.ticket);
     }
 }
 

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
@@ -7,51 +8,84 @@ use super::*;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-struct Listener<W> {
-    watches: W,
+struct Listener {
+    watches: SystemEvents,
     inbox: Inbox,
     woken: Receiver<()>,
 }
 
-/// Its area is `folder`, and it watches `watched`.
-fn listen(events: &SystemEvents, folder: PathBuf, watched: &Path) -> Listener<impl Watches + use<>> {
+/// Its areas are `folders`, and it watches `watched`.
+fn listen(folders: &[&Path], watched: &[&Path]) -> Listener {
     let (wake, woken) = channel();
     let inbox = Inbox::new(move || _ = wake.send(()));
-    let area = Area { folder, depth: 0, accepts: |_| true, is_never_cold: false };
-    let mut watches = events.subscribe(&[area], inbox.clone());
-    assert_eq!(watches.watch(&[watched]), []);
+    let area = |folder: &&Path| Area { folder: folder.into(), depth: 0, accepts: |_| true, is_never_cold: false };
+    let mut watches = SystemEvents::new(&Vec::from_iter(folders.iter().map(area)), inbox.clone());
+    assert_eq!(watches.watch(watched), []);
     Listener { watches, inbox, woken }
 }
 
-#[test]
-fn watchers_of_one_folder_hear_only_their_own_events_and_keep_it_when_others_leave() {
-    let (events, folder) = (SystemEvents::default(), tempfile::tempdir().unwrap());
-    let home = folder.path();
-    let [stays, mut unwatches, ends] = ["a", "b", "c"].map(|name| listen(&events, home.join(name), home));
-    unwatches.watches.unwatch(home);
-    drop(ends);
+impl Listener {
+    fn await_paths(&self, count: usize) -> BTreeSet<PathBuf> {
+        let (began, mut paths) = (Instant::now(), BTreeSet::new());
+        while paths.len() < count {
+            assert!(began.elapsed() < PATIENCE, "only these came: {paths:?}");
+            paths.append(&mut self.inbox.take_paths());
+            thread::sleep(Duration::from_millis(1));
+        }
+        paths
+    }
 
-    fs::create_dir(home.join("c")).unwrap();
-    fs::create_dir(home.join("a")).unwrap();
-    stays.woken.recv_timeout(PATIENCE).unwrap();
-    assert_eq!(stays.inbox.take_paths(), BTreeSet::from([home.join("a")]));
+    /// Returns once its thread is held, for far longer than any test takes.
+    fn rest_after_an_event_in(&self, folder: &Path) {
+        self.inbox.rest(Duration::from_hours(1));
+        fs::create_dir(folder.join("busy")).unwrap();
+        self.await_paths(1);
+    }
+}
+
+/// Some systems report events under the real path.
+fn new_folder() -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().canonicalize().unwrap();
+    (folder, path)
 }
 
 #[test]
-fn a_resting_watcher_keeps_no_other_from_setting_a_watch() {
-    let (events, folders) = (SystemEvents::default(), [(); 2].map(|()| tempfile::tempdir().unwrap()));
-    let [busy, other] = folders.each_ref().map(|folder| folder.path());
-    let resting = listen(&events, busy.to_owned(), busy);
-    resting.inbox.rest(Duration::from_hours(1));
-    fs::create_dir(busy.join("a")).unwrap();
-    let began = Instant::now();
-    while !resting.inbox.has_paths() {
-        assert!(began.elapsed() < PATIENCE, "no event came");
-        thread::yield_now();
-    }
+fn a_watcher_hears_only_of_its_own_areas() {
+    let (_folder, home) = new_folder();
+    let listener = listen(&[&home.join("a")], &[&home]);
+    fs::create_dir(home.join("b")).unwrap();
+    fs::create_dir(home.join("a")).unwrap();
+    assert_eq!(listener.await_paths(1), BTreeSet::from([home.join("a")]));
+}
 
+#[test]
+fn a_resting_watcher_holds_back_no_events_of_another() {
+    let [(_one, busy), (_other, quiet)] = [(); 2].map(|()| new_folder());
+    let (resting, waiting) = (listen(&[&busy], &[&busy]), listen(&[&quiet], &[&quiet]));
+    resting.rest_after_an_event_in(&busy);
+    fs::create_dir(quiet.join("a")).unwrap();
+    waiting.woken.recv_timeout(PATIENCE).unwrap();
+}
+
+#[test]
+fn a_resting_watcher_can_set_a_watch() {
+    let (_folder, home) = new_folder();
+    let mut resting = listen(&[&home], &[&home]);
+    resting.rest_after_an_event_in(&home);
     let (done, is_done) = channel();
-    let other = other.to_owned();
-    thread::spawn(move || done.send(listen(&events, other.clone(), &other).inbox.has_paths()));
-    assert_eq!(is_done.recv_timeout(PATIENCE), Ok(false));
+    thread::spawn(move || done.send(resting.watches.watch(&[&home.join("busy")])));
+    assert_eq!(is_done.recv_timeout(PATIENCE), Ok(Vec::new()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_that_two_areas_share_through_a_link_is_heard_of_under_both_names() {
+    let (_folder, home) = new_folder();
+    let (real, link) = (home.join("real"), home.join("link"));
+    fs::create_dir(&real).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let listener = listen(&[&real, &link], &[&real, &link]);
+    fs::write(real.join("file"), "").unwrap();
+    assert_eq!(listener.await_paths(2), BTreeSet::from([real.join("file"), link.join("file")]));
 }

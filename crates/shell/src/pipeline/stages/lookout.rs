@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use watcher::{Area, Changes, Inbox, Interest, Now, Steady, Timing, Watcher};
+use watcher::{Area, Changes, Inbox, Interest, NoWatches, Now, Steady, Timing, Watcher};
 
 use crate::pipeline::actor::PART;
 use crate::pipeline::part::Part;
 use crate::pipeline::problems::{Problems, Topic};
-use crate::pipeline::rim::{NoWatches, Rim};
+use crate::pipeline::rim::Rim;
 use crate::pipeline::worker::Worker;
 
 #[derive(Clone)]

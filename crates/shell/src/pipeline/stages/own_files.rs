@@ -1,14 +1,13 @@
 //! Watches the settings and the stored state, and looks for providers that were not installed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use adapters::Provider;
 use tokio::sync::watch;
-use watcher::{Area, Changes, Now, Steady};
+use watcher::{Area, Changes, Now, Steady, is_absence};
 
 use super::lookout::{Lookout, Plan};
 use crate::pipeline::actor::Stage;
@@ -73,8 +72,7 @@ pub fn areas(folders: &Folders, is_resident: bool) -> Vec<Area> {
 
 /// A root that cannot be looked at counts, so that its watcher says why.
 pub fn is_installed(roots: &[PathBuf]) -> bool {
-    let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
-    roots.iter().any(|root| !root.metadata().is_err_and(|error| is_absent(error.kind())))
+    roots.iter().any(|root| !root.metadata().is_err_and(|error| is_absence(&error)))
 }
 
 impl Stage for OwnFilesStage {
