@@ -95,7 +95,8 @@ impl Scanner {
     }
 
     pub(crate) fn recover(&mut self, now: Now) -> BTreeSet<PathBuf> {
-        let is_never_cold = |file: &Path| self.areas.iter().any(|it| it.is_never_cold && file.starts_with(&it.folder));
+        let is_never_cold =
+            |file: &Path| self.areas.iter().any(|it| it.is_never_cold && file.starts_with(&it.folder));
         self.warm.shelve_surplus(|file| !self.interest.files.contains(file) && !is_never_cold(file));
         self.check_live(now);
         // Without watches this is the only way to see a new file, and not just a precaution.

@@ -18,7 +18,8 @@ struct Listener {
 fn listen(folders: &[&Path], watched: &[&Path]) -> Listener {
     let (wake, woken) = channel();
     let inbox = Inbox::new(move || _ = wake.send(()));
-    let area = |folder: &&Path| Area { folder: folder.into(), depth: 0, accepts: |_| true, is_never_cold: false };
+    let area =
+        |folder: &&Path| Area { folder: folder.into(), depth: 0, accepts: |_| true, is_never_cold: false };
     let mut watches = SystemEvents::new(&Vec::from_iter(folders.iter().map(area)), inbox.clone());
     assert_eq!(watches.watch(watched), []);
     Listener { watches, inbox, woken }
