@@ -86,7 +86,7 @@ mod windows {
         }
     }
 
-    unsafe extern "system" fn tell(ended: *const c_void, _timed_out: bool) {
+    unsafe extern "system" fn tell(ended: *mut c_void, _timed_out: u8) {
         // SAFETY: It is the `Notify` of a `Wait` that is still registered.
         unsafe { &*ended.cast::<Notify>() }.notify_one();
     }
