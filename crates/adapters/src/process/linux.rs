@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use procfs::process::Stat;
+use procfs::process::{FDTarget, Stat};
 use procfs::{Lock, LockType, ProcError, ProcResult};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{Claim, Presence, Process, Processes, chosen, plain_name};
+use super::{Claim, Presence, Process, Processes, chosen, connections, plain_name};
 use crate::ids::Pid;
 
 /// With its line break.
@@ -100,6 +100,12 @@ impl Processes for System {
 
     fn bytes_written(&self, pid: Pid) -> Option<u64> {
         Some(entry(pid).and_then(|entry| entry.io()).ok()?.wchar)
+    }
+
+    fn quiet_for(&self, pid: Pid) -> Option<Duration> {
+        let descriptors = entry(pid).and_then(|entry| entry.fd()).ok()?.flatten();
+        let socket = |target| if let FDTarget::Socket(inode) = target { Some(inode) } else { None };
+        connections::quiet_for(&descriptors.filter_map(|descriptor| socket(descriptor.target)).collect())
     }
 
     fn lock_holders(&self, locks: &[PathBuf], program: &str) -> Vec<Presence> {

@@ -1,6 +1,8 @@
 //! The one process table. Whatever the system cannot tell is unknown, never "no".
 
 #[cfg(target_os = "linux")]
+mod connections;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
