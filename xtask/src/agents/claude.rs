@@ -18,9 +18,10 @@ pub(super) fn name(id: String, cwd: &str, traits: &Traits) -> (String, PathBuf) 
 }
 
 pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, text: &str) -> Result<()> {
-    let now = stage.now();
+    let now = agent.now(stage);
     let confirms = !agent.traits.is_legacy && agent.traits.origin.is_none() && agent.traits.parent.is_none();
-    let answer = assistant("end_turn", json!({"type": "text", "text": "Done."}));
+    let answer =
+        assistant("end_turn", json!({"type": "text", "text": if text.is_empty() { "Done." } else { text }}));
     let duration = json!({"type": "system", "subtype": "turn_duration"});
     let mut call = |name, input| {
         assistant(
@@ -30,7 +31,13 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
     };
     let (status, records) = match action {
         Action::Opens => (Some("idle"), vec![]),
-        Action::Prompts => (Some("busy"), vec![merge(user(text), json!({"origin": {"kind": "human"}}))]),
+        Action::Prompts => {
+            let is_script = agent.traits.origin.as_deref() == Some("sdk-cli");
+            let origin =
+                if is_script { json!({"promptSource": "sdk"}) } else { json!({"origin": {"kind": "human"}}) };
+            (Some("busy"), vec![merge(user(text), origin)])
+        }
+        Action::Retries => (None, vec![json!({"type": "api-request"})]),
         Action::Thinks => (None, vec![assistant("tool_use", json!({"type": "thinking", "thinking": text}))]),
         Action::Calls => (None, vec![call("Bash", json!({"command": text}))]),
         Action::Answers => (None, vec![answer]),
@@ -70,7 +77,7 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
             return stage.apply(Effect::Write(path.into(), record.to_string()));
         }
         Action::Exits => return entry_path(agent).map_or(Ok(()), |path| stage.apply(Effect::Remove(path))),
-        Action::Writes | Action::IsKilled => (None, vec![]),
+        _ => (None, vec![]),
     };
     let surroundings = json!({
         "sessionId": agent.traits.parent.as_ref().unwrap_or(&agent.id), "isSidechain": agent.traits.parent.is_some(),

@@ -38,7 +38,7 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
         Action::Delegates | Action::IsStampedByApp => bail!("only Claude does that"),
         _ => {}
     }
-    let now = stage.now();
+    let now = agent.now(stage);
     let mut records = records(agent, action, text, now);
     if !agent.has_written && !records.is_empty() {
         records.insert(0, meta(agent));

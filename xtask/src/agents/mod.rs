@@ -8,9 +8,10 @@ mod stand_in;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use adapters::{Pid, Provider};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde_json::Value;
 use uuid::{Builder, Uuid};
@@ -49,12 +50,24 @@ pub enum Action {
     IsRenamed,
     /// Appends the text to its transcript, as one line.
     Writes,
-    /// Its transcript is copied into another project's folder, or into the archive.
+    /// Its transcript is copied into the folder in the text, or else another project's or the archive.
     IsCopied,
     /// Codex moves the transcript. For Claude it is the desktop app's record that says so.
     IsArchived,
     /// Claude Desktop rewrites its record, with the title in the text.
     IsStampedByApp,
+    /// Asks the model again, with nothing in between.
+    Retries,
+    /// Its connection starts to receive, and stops.
+    Streams,
+    FallsSilent,
+    /// Ctrl+Z, and `fg`.
+    IsSuspended,
+    IsContinued,
+    /// Its pane shows the text from now on, with `|` for a line break.
+    Draws,
+    /// Its clock is behind by the duration in the text from now on.
+    LagsBy,
     Exits,
     IsKilled,
 }
@@ -80,6 +93,7 @@ pub struct Agent {
     traits: Traits,
     process: Option<(Pid, Timestamp)>,
     has_written: bool,
+    lag: Duration,
     turn: String,
     /// The call that has not returned, and whether it is a command.
     call: Option<(String, bool)>,
@@ -99,12 +113,23 @@ pub enum Effect {
     Kill(Pid),
 }
 
+/// What the system or a terminal shows of a process.
+pub enum Condition {
+    Receives(bool),
+    IsSuspended(bool),
+    Shows(String),
+}
+
 /// Where agents play: the real machine, or the simulator's.
 pub trait Stage {
     fn home(&self) -> &Path;
     fn now(&self) -> Timestamp;
     fn spawn(&mut self) -> Result<Pid>;
     fn apply(&mut self, effect: Effect) -> Result<()>;
+
+    fn impose(&mut self, _: Pid, _: Condition) -> Result<()> {
+        bail!("only the simulator can do that")
+    }
 }
 
 impl Agent {
@@ -122,17 +147,22 @@ impl Agent {
             traits,
             process: None,
             has_written: false,
+            lag: Duration::ZERO,
             turn: String::new(),
             call: None,
         }
     }
 
     pub fn does(&mut self, stage: &mut dyn Stage, action: Action, text: &str) -> Result<()> {
+        if action == Action::LagsBy {
+            self.lag = humantime::parse_duration(text)?;
+            return Ok(());
+        }
         let leaves_it_closed =
             matches!(action, Action::Writes | Action::IsCopied | Action::IsArchived | Action::IsStampedByApp);
         let is_opening = self.process.is_none() && !leaves_it_closed;
         if is_opening {
-            self.process = Some((stage.spawn()?, stage.now()));
+            self.process = Some((stage.spawn()?, self.now(stage)));
         } else if action == Action::Opens {
             bail!("the session is open already");
         }
@@ -142,6 +172,14 @@ impl Agent {
         }
         match action {
             Action::Writes => stage.apply(Effect::Append(self.transcript.clone(), format!("{text}\n")))?,
+            Action::IsCopied if !text.is_empty() => self.copy_to(stage, text)?,
+            Action::Streams | Action::FallsSilent => {
+                self.impose(stage, Condition::Receives(action == Action::Streams))?
+            }
+            Action::IsSuspended | Action::IsContinued => {
+                self.impose(stage, Condition::IsSuspended(action == Action::IsSuspended))?
+            }
+            Action::Draws => self.impose(stage, Condition::Shows(text.replace('|', "\n")))?,
             Action::IsKilled => {}
             _ => play(self, stage, action, text)?,
         }
@@ -149,6 +187,15 @@ impl Agent {
             Some((pid, _)) => stage.apply(Effect::Kill(pid)),
             None => Ok(()),
         }
+    }
+
+    /// The time by the agent's own clock.
+    fn now(&self, stage: &dyn Stage) -> Timestamp {
+        stage.now() - self.lag
+    }
+
+    fn impose(&self, stage: &mut dyn Stage, condition: Condition) -> Result<()> {
+        stage.impose(self.process.context("the session is not open")?.0, condition)
     }
 
     fn append(&mut self, stage: &mut dyn Stage, records: impl IntoIterator<Item = Value>) -> Result<()> {

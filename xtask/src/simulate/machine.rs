@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use adapters::process::{self, Claim, Presence, Processes};
 use adapters::{Panes, Pid};
 use aggregator::Session;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
@@ -15,7 +16,7 @@ use tokio::time::Instant;
 use watcher::{Area, Inbox, WatchError, Watches};
 use yourturn::pipeline::{Eventually, Job, Rim, Thread, current_part};
 
-use crate::agents::{Effect, Stage, change_file};
+use crate::agents::{Condition, Effect, Stage, change_file};
 
 /// A way in which a system falls short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
@@ -68,6 +69,8 @@ struct Process {
     entry: process::Process,
     started: Instant,
     held: BTreeSet<PathBuf>,
+    is_suspended: bool,
+    receives: bool,
     /// Dropped with the process, which is what its watchers see.
     life: watch::Sender<()>,
 }
@@ -194,8 +197,14 @@ impl State {
     }
 
     fn insert(&mut self, entry: process::Process) {
-        let process =
-            Process { entry, started: Instant::now(), held: BTreeSet::new(), life: watch::Sender::new(()) };
+        let process = Process {
+            entry,
+            started: Instant::now(),
+            held: BTreeSet::new(),
+            is_suspended: false,
+            receives: false,
+            life: watch::Sender::new(()),
+        };
         self.processes.insert(process.entry.pid, process);
     }
 
@@ -217,6 +226,17 @@ impl Stage for Machine {
 
     fn spawn(&mut self) -> Result<Pid> {
         Ok(self.state().start(|_| {}))
+    }
+
+    fn impose(&mut self, pid: Pid, condition: Condition) -> Result<()> {
+        let state = &mut *self.state();
+        let process = state.processes.get_mut(&pid).context("no such process")?;
+        match condition {
+            Condition::Receives(receives) => process.receives = receives,
+            Condition::IsSuspended(is_suspended) => process.is_suspended = is_suspended,
+            Condition::Shows(text) => _ = state.panes.insert(pid, Pane { title: None, text: Some(text) }),
+        }
+        Ok(())
     }
 
     fn apply(&mut self, effect: Effect) -> Result<()> {
@@ -317,6 +337,14 @@ impl Processes for Machine {
     fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
         self.process(parent, &[])?;
         self.listed(|entry| entry.parent == Some(parent))
+    }
+
+    fn is_suspended(&self, pid: Pid) -> bool {
+        self.state().processes.get(&pid).is_some_and(|process| process.is_suspended)
+    }
+
+    fn quiet_for(&self, pid: Pid) -> Option<Duration> {
+        self.state().processes.get(&pid)?.receives.then_some(Duration::ZERO)
     }
 
     fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {

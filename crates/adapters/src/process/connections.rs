@@ -51,7 +51,8 @@ fn quiet(description: &[u8]) -> Option<Duration> {
 fn each_connection(family: AddressFamily, mut found: impl FnMut(&[u8])) -> Option<()> {
     let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
     let kernel =
-        rustix::net::socket_with(AddressFamily::NETLINK, SocketType::RAW, flags, Some(netlink::SOCK_DIAG)).ok()?;
+        rustix::net::socket_with(AddressFamily::NETLINK, SocketType::RAW, flags, Some(netlink::SOCK_DIAG))
+            .ok()?;
     rustix::net::send(&kernel, &request(family), SendFlags::empty()).ok()?;
     let mut buffer = vec![0; 32 << 10];
     loop {
@@ -70,7 +71,8 @@ fn request(family: AddressFamily) -> Vec<u8> {
     let wanted = [family.as_raw() as u8, TCP, 1 << (INFO - 1), 0];
     let body = [&wanted[..], &ESTABLISHED.to_ne_bytes(), &[0; SOCKET_ID]].concat();
     let length = (HEADER + body.len()) as u32;
-    [&length.to_ne_bytes()[..], &SOCK_DIAG_BY_FAMILY.to_ne_bytes(), &DUMP.to_ne_bytes(), &[0; 8], &body].concat()
+    [&length.to_ne_bytes()[..], &SOCK_DIAG_BY_FAMILY.to_ne_bytes(), &DUMP.to_ne_bytes(), &[0; 8], &body]
+        .concat()
 }
 
 fn number(bytes: &[u8], at: usize) -> Option<u32> {

@@ -5,6 +5,7 @@ mod desktop_store;
 mod dialect;
 mod home;
 mod memory;
+mod mishaps;
 #[cfg(target_os = "linux")]
 mod processes;
 mod properties;

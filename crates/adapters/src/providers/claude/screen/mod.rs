@@ -90,3 +90,6 @@ fn question(lines: &[&str]) -> Option<Excerpt> {
     let asked = &lines[..lines.iter().position(is_past_it)?];
     Some(Excerpt::of(&asked.join(" "))?.with_passage(&lines.join("\n")))
 }
+
+#[cfg(test)]
+mod tests;
