@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub type Chunk = (Instant, Vec<u8>);
 
 pub struct Pty {
-    pub process: Process,
+    _process: Process,
     keyboard: File,
     chunks: Receiver<Chunk>,
     /// All that the program has written, and what a terminal makes of that.
@@ -32,7 +32,7 @@ impl Pty {
         let (process, keyboard) = spawn(command, columns, lines)?;
         let (chunks, emulator) =
             (stamp(keyboard.try_clone()?), vt100::Parser::new(lines.try_into()?, columns.try_into()?, 0));
-        Ok(Pty { process, keyboard, chunks, raw: Vec::new(), emulator })
+        Ok(Pty { _process: process, keyboard, chunks, raw: Vec::new(), emulator })
     }
 
     pub fn press(&mut self, keys: &str) -> Result<()> {

@@ -21,6 +21,8 @@ pub const CASES: &[Case] = &[
     ("terminal: each handoff is one notification through SSH, before and after a lost link", notifies),
     ("terminal: hostile text stays text, and the marks go with the monitor", stays_text),
     ("terminal: outside tmux, the session's own terminal is told", tells_a_plain_terminal),
+    ("terminal: the picker shows the pane, and goes there from its popup", picks),
+    ("terminal: the picker gives the terminal back however it ends", restores),
 ];
 
 const PREFIX: &str = "\x02";
@@ -43,7 +45,7 @@ fn notifies(program: &Path) -> Result<()> {
     expect_notified(&mut link, &["finished · web"])?;
     ensure!(link.raw().contains("p=body;Done."), "it does not say what the agent said");
     link.shows("the marks", |screen| {
-        screen.contains("shop*?") && screen.contains("web-✓") && screen.contains("1 blocked")
+        screen.contains("shop*?") && screen.contains("web ✓") && screen.contains("1 blocked")
     })?;
     thread::sleep(Duration::from_secs(2));
     expect_notified(&mut link, &["web"])?;
@@ -99,6 +101,47 @@ fn tells_a_plain_terminal(program: &Path) -> Result<()> {
     server.seat(pid, "shop")?.does(Action::Completes)?;
     let expected = "\x1b]777;notify;Claude finished · shop;Done.\x1b\\\x07";
     wait_until("the terminal is told", || Ok(link.raw().ends_with(expected)))
+}
+
+fn picks(program: &Path) -> Result<()> {
+    let server = Server::start(program, "off")?;
+    let (mut first, mut second) = (server.agent("shop")?, server.agent("web")?);
+    server.tmux(&["send-keys", "-t", ":web", "only in the pane"])?;
+    let mut link = server.attach()?;
+    link.press(&format!("{PREFIX}A"))?;
+    link.shows("the rows", |screen| screen.contains("working  web"))?;
+    first.does(Action::AsksPermission)?;
+    second.does(Action::Completes)?;
+    link.shows("the handoffs", |screen| screen.contains("permission  shop") && screen.contains("finished    web"))?;
+    link.press("shop\x18")?;
+    link.shows("that it is muted", |screen| screen.contains("(muted)"))?;
+    link.press("\x15finished")?;
+    link.shows("the preview", |screen| screen.contains("1 of 2") && screen.contains("only in the pane"))?;
+    link.press("\r")?;
+    server.expect("#{window_name}", "web")?;
+    link.shows("no popup", |screen| !screen.contains("1 of 2"))?;
+    server.expect_marks("")?;
+    let pane = server.tmux(&["capture-pane", "-p", "-t", ":web"])?;
+    ensure!(pane == "only in the pane", "something was typed into the agent: {pane}");
+    Ok(())
+}
+
+fn restores(program: &Path) -> Result<()> {
+    let home = Home::new(program)?;
+    let refusal = home.sh("$0 pick 2>&1 || true")?;
+    ensure!(refusal.contains("yourturn status"), "{refusal}");
+    for end in [None, Some("TERM"), Some("HUP")] {
+        let script = r#"before=$(stty -g); sh -c 'echo $$ > pid; exec "$0" pick' "$0"; [ "$before" = "$(stty -g)" ]; echo restored"#;
+        let mut terminal = Pty::start(home.script(script), 60, 20)?;
+        terminal.shows("the picker", |screen| screen.contains("No sessions"))?;
+        match end {
+            Some(signal) => drop(home.sh(&format!("kill -{signal} $(cat pid)"))?),
+            None => terminal.press("\x1b")?,
+        }
+        terminal.shows("the shell's screen", |screen| screen.trim() == "restored")?;
+        ensure!(terminal.raw().contains("\x1b[?1000l"), "the mouse is still reported");
+    }
+    Ok(())
 }
 
 /// Waits until the notifications so far have these ends to their titles.

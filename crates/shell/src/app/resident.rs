@@ -50,7 +50,7 @@ async fn serve(
     };
     let (screen, backstage) = Screen::new();
     let tmux = terminal::TmuxServers::default();
-    let terminals = terminal::run(monitor.clone(), tmux.clone(), screen.reach(), stop.asked());
+    let terminals = terminal::run(monitor.clone(), tmux.clone(), screen.reach(), stop.clone());
     let server = Server { monitor: monitor.clone(), screen, tmux, stop: stop.clone() };
     let commands = tokio::spawn(commands::run(monitor.clone(), stop.asked()));
     let (listened, ..) = tokio::join!(

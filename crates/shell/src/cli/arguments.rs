@@ -97,6 +97,8 @@ pub(super) enum Command {
     },
     /// Show the rule and the evidence behind a session's state
     Why { session: String },
+    /// Choose a session from a live list, and go to it
+    Pick,
     /// Set up the running tmux server and start the monitor. For `run-shell 'yourturn tmux'`
     Tmux,
     /// Show a sample alert on each surface, and say which those are

@@ -25,6 +25,11 @@ impl Feed {
         Feed { client, lines: None, standing: BTreeSet::new() }
     }
 
+    /// For other requests to whoever serves the stream.
+    pub(super) fn client(&mut self) -> &mut Client {
+        &mut self.client
+    }
+
     pub(super) async fn snapshot(&mut self) -> Result<Arc<Snapshot>> {
         loop {
             if let Event::Snapshot(snapshot) = serde_json::from_str(&self.line().await?)? {

@@ -10,6 +10,7 @@ mod jump;
 mod lifecycle;
 mod logs;
 mod output;
+mod pick;
 mod respond;
 mod select;
 mod setup;
@@ -80,6 +81,7 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Doctor { report } => block_on(doctor::run(once(), report)),
         Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
         Command::Config { edit } => setup::config(&folders, edit),
+        Command::Pick => block_on(pick::run(following())),
         Command::Tmux => block_on(terminal::tmux(once())),
         Command::TestAlert => block_on(terminal::test_alert(once())),
         Command::Start => block_on(lifecycle::start(&folders)),

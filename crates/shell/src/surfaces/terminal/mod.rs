@@ -8,6 +8,7 @@ mod audience;
 mod checks;
 mod marks;
 mod notification;
+pub mod picker;
 mod resident;
 pub mod setup;
 #[cfg(test)]

@@ -22,6 +22,7 @@ use crate::inbox::Inbox;
 use crate::open::Lookout;
 use crate::pipeline::{Monitor, View};
 use crate::surfaces::screen::Reach;
+use crate::system::stop::Stop;
 use crate::terminals::machine::{self, Step, ThisMachine, tty};
 use crate::terminals::tmux::Server;
 
@@ -45,23 +46,12 @@ impl TmuxServers {
     }
 }
 
-/// When `stop` fires, it takes back what it has shown.
-pub async fn run(
-    monitor: Monitor,
-    servers: TmuxServers,
-    reach: watch::Receiver<Reach>,
-    stop: impl Future<Output = ()>,
-) {
-    let (stopping, stopped) = watch::channel(false);
+/// When it is asked to stop, it takes back what it has shown.
+pub async fn run(monitor: Monitor, servers: TmuxServers, reach: watch::Receiver<Reach>, stop: Stop) {
     let lookout = Arc::<Lookout>::default();
-    let stopped = || async { _ = stopped.clone().wait_for(|&has| has).await };
     tokio::join!(
-        announce(monitor.view(), reach, &servers, lookout.clone(), stopped()),
-        mark(monitor.view(), &servers, lookout, stopped()),
-        async {
-            stop.await;
-            stopping.send_replace(true);
-        },
+        announce(monitor.view(), reach, &servers, lookout.clone(), stop.asked()),
+        mark(monitor.view(), &servers, lookout, stop.asked()),
     );
 }
 

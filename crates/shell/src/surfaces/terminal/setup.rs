@@ -15,6 +15,7 @@ const NOTE: &str = "yourturn:";
 const WIDE: usize = 140;
 /// What the status line may grow by.
 const SEGMENT_WIDTH: usize = 80;
+const OUR_LENGTH: &str = "@yourturn-length";
 const WINDOW_FORMATS: [&str; 2] = ["window-status-format", "window-status-current-format"];
 const SYMBOLS: [(State, &str); 5] = [
     (State::NeedsInput, "?"),
@@ -30,6 +31,8 @@ pub struct Config {
     pub left: String,
     pub right: String,
     pub right_length: usize,
+    /// What an earlier set-up made of that.
+    pub our_length: usize,
     /// In the order of [`WINDOW_FORMATS`].
     pub window_formats: [String; 2],
     /// Each key after the prefix, with its note or else its command.
@@ -58,6 +61,7 @@ impl Config {
             left: option("status-left")?,
             right: option("status-right")?,
             right_length: option("status-right-length")?.parse().ok()?,
+            our_length: option(OUR_LENGTH).and_then(|it| it.parse().ok()).unwrap_or_default(),
             window_formats: [option(WINDOW_FORMATS[0])?, option(WINDOW_FORMATS[1])?],
             // It fails when nothing at all is bound.
             keys: server.ask(facts, &[&["list-keys", "-aN", "-P", "", "-T", "prefix"]]).unwrap_or_default(),
@@ -78,8 +82,9 @@ impl Config {
             let segment = format!("#{{?#{{e|<:#{{client_width}},{WIDE}}},#{{{SHORT}}},#{{{LONG}}}}}");
             changes.add(&["set-option", "-g", "status-right", &(segment + &self.right)]);
             let length = self.right_length + SEGMENT_WIDTH;
-            // Zero means no limit, and a reloaded configuration may have reset the text alone.
-            if (1..2 * SEGMENT_WIDTH).contains(&self.right_length) {
+            // Zero means no limit. A reloaded configuration may have reset the text alone.
+            if self.right_length != 0 && self.right_length != self.our_length {
+                changes.add(&["set-option", "-g", OUR_LENGTH, &length.to_string()]);
                 changes.add(&["set-option", "-g", "status-right-length", &length.to_string()]);
             }
         }
