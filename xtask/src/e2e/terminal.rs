@@ -112,7 +112,9 @@ fn picks(program: &Path) -> Result<()> {
     link.shows("the rows", |screen| screen.contains("working  web"))?;
     first.does(Action::AsksPermission)?;
     second.does(Action::Completes)?;
-    link.shows("the handoffs", |screen| screen.contains("permission  shop") && screen.contains("finished    web"))?;
+    link.shows("the handoffs", |screen| {
+        screen.contains("permission  shop") && screen.contains("finished    web")
+    })?;
     link.press("shop\x18")?;
     link.shows("that it is muted", |screen| screen.contains("(muted)"))?;
     link.press("\x15finished")?;

@@ -10,7 +10,9 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use notifier::Response;
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use ratatui::crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use ratatui::crossterm::execute;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{MissedTickBehavior, interval};
@@ -31,7 +33,10 @@ pub(super) async fn run(client: Client) -> Result<()> {
         "`pick` needs a terminal; use `yourturn status` to list the sessions, and `yourturn open` to go to one"
     );
     let mut feed = Feed::new(client);
-    let picker = Picker::new(Inbox::new(feed.snapshot().await?), env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()));
+    let picker = Picker::new(
+        Inbox::new(feed.snapshot().await?),
+        env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()),
+    );
     let ended = ended()?;
     let for_this_terminal = tokio::select! {
         plan = choose(Screen::take()?, picker, &mut feed) => plan?,
@@ -89,7 +94,8 @@ async fn preview_of(thread: Thread, pane: Option<String>, client: &mut Client) -
 
 /// Gives the plan back if it takes over this terminal, and a sentence if the session was not reached.
 async fn go(session: Arc<Session>, client: &mut Client) -> Result<Result<Option<Plan>, String>> {
-    let (folders, seen) = (client.folders.clone(), Response::Acknowledge(Vec::from_iter(session.key.clone())));
+    let (folders, seen) =
+        (client.folders.clone(), Response::Acknowledge(Vec::from_iter(session.key.clone())));
     let jump = spawn_blocking(move || {
         let plan = open::plan(&session, &Settings::load(&folders), &folders, Origin::Command);
         if plan.takes_over() {
@@ -131,7 +137,9 @@ fn ended() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        for kind in [SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit(), SignalKind::terminate()] {
+        for kind in
+            [SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit(), SignalKind::terminate()]
+        {
             let mut signal = signal(kind)?;
             signals.spawn(async move { signal.recv().await });
         }

@@ -37,14 +37,22 @@ impl Picker {
         let notices = self.inbox.notices(now);
         let notices: Vec<_> = notices.iter().take(2).map(|it| Line::from(cut(it, width)).bold()).collect();
         let footer = match &self.message {
-            Some(message) => wrap(message, width).into_iter().take(3).map(|line| Line::from(line).bold()).collect(),
+            Some(message) => {
+                wrap(message, width).into_iter().take(3).map(|line| Line::from(line).bold()).collect()
+            }
             None => Text::from(keys(width)),
         };
         let heights = [1, notices.len(), footer.height()].map(|lines| Constraint::Length(lines as u16));
-        let [head, notes, body, foot] = Layout::vertical([heights[0], heights[1], Constraint::Fill(1), heights[2]]).areas(area);
-        let most = if area.height < TALL { body.height } else { body.height.div_ceil(2).max(body.height.saturating_sub(14)) };
+        let [head, notes, body, foot] =
+            Layout::vertical([heights[0], heights[1], Constraint::Fill(1), heights[2]]).areas(area);
+        let most = if area.height < TALL {
+            body.height
+        } else {
+            body.height.div_ceil(2).max(body.height.saturating_sub(14))
+        };
         let list_height = u16::try_from(self.inbox.rows.len().max(1)).map_or(most, |rows| rows.min(most));
-        let [list, preview] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(body);
+        let [list, preview] =
+            Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(body);
 
         self.draw_head(frame, head);
         frame.render_widget(Text::from(notices), notes);
@@ -83,8 +91,14 @@ impl Picker {
     }
 
     fn line(&self, row: &Row, is_chosen: bool, columns: &Columns, now: Timestamp) -> Line<'static> {
-        let tone = colour(row.tone).filter(|_| self.has_colour && !is_chosen).map_or_default(|it| Style::new().fg(it));
-        let emphasis = if row.session.is_waiting() && row.tone != State::Idle { Style::new().bold() } else { Style::new() };
+        let tone = colour(row.tone)
+            .filter(|_| self.has_colour && !is_chosen)
+            .map_or_default(|it| Style::new().fg(it));
+        let emphasis = if row.session.is_waiting() && row.tone != State::Idle {
+            Style::new().bold()
+        } else {
+            Style::new()
+        };
         let mut line = Line::from_iter([
             Span::raw(format!("{}{:>4} ", if is_chosen { '>' } else { ' ' }, row.age(now))),
             Span::styled(cell(row.status, columns.status), tone.patch(emphasis)),
@@ -103,7 +117,12 @@ impl Picker {
     fn draw_preview(&self, frame: &mut Frame, area: Rect) {
         let Some(row) = self.chosen_row() else { return };
         let (width, height) = (usize::from(area.width), usize::from(area.height.saturating_sub(1)));
-        let names = [Some(&*row.label), row.branch.as_deref(), Some(row.session.provider.label()), row.title.as_deref()];
+        let names = [
+            Some(&*row.label),
+            row.branch.as_deref(),
+            Some(row.session.provider.label()),
+            row.title.as_deref(),
+        ];
         let names = names.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         let heading = format!("── {} {}", cut(&names, width.saturating_sub(6)), "─".repeat(width));
         let lines = match self.preview.as_ref().filter(|(thread, _)| row.session.is(thread)) {
@@ -121,7 +140,8 @@ impl Picker {
 
 impl Columns {
     fn of(rows: &[Row], width: u16) -> Columns {
-        let widest = |text: fn(&Row) -> &str| rows.iter().map(|row| text(row).width()).max().unwrap_or_default();
+        let widest =
+            |text: fn(&Row) -> &str| rows.iter().map(|row| text(row).width()).max().unwrap_or_default();
         Columns {
             status: widest(|row| row.status),
             label: widest(|row| &row.label).min(usize::from(width) * 3 / 10),
@@ -144,7 +164,11 @@ fn colour(tone: State) -> Option<Color> {
 
 /// With the gap to the next column.
 fn cell(text: &str, width: usize) -> String {
-    if width == 0 { String::new() } else { format!("{text}{}", " ".repeat(width.saturating_sub(text.width()) + 2)) }
+    if width == 0 {
+        String::new()
+    } else {
+        format!("{text}{}", " ".repeat(width.saturating_sub(text.width()) + 2))
+    }
 }
 
 /// As many as fit.

@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use aggregator::{Session, Thread};
 use notifier::Response;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 
 use crate::inbox::{Inbox, Row};
 
@@ -93,13 +95,18 @@ impl Picker {
         self.message = None;
         let page = self.list_lines.len();
         // Windows reports AltGr as Control and Alt together.
-        let has_control = key.modifiers.intersection(KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
+        let has_control =
+            key.modifiers.intersection(KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
         match (key.code, has_control) {
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => return self.chosen().cloned().map(Wish::Open),
+            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => {
+                return self.chosen().cloned().map(Wish::Open);
+            }
             (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd' | 'g'), true) => return Some(Wish::Quit),
             (KeyCode::Char(letter @ ('s' | 'r' | 'z' | 'x')), true) => return self.respond(letter),
             (KeyCode::Down | KeyCode::Tab, _) | (KeyCode::Char('n'), true) => self.choose(self.chosen + 1),
-            (KeyCode::Up | KeyCode::BackTab, _) | (KeyCode::Char('p'), true) => self.choose(self.chosen.saturating_sub(1)),
+            (KeyCode::Up | KeyCode::BackTab, _) | (KeyCode::Char('p'), true) => {
+                self.choose(self.chosen.saturating_sub(1))
+            }
             (KeyCode::PageDown, _) => self.choose(self.chosen + page),
             (KeyCode::PageUp, _) => self.choose(self.chosen.saturating_sub(page)),
             (KeyCode::Home, _) => self.choose(0),

@@ -3,7 +3,9 @@ use notifier::Response;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::style::Color;
 
 use super::{Picker, Preview, Wish};
@@ -79,7 +81,8 @@ fn the_choice_stays_with_its_session_when_a_more_urgent_one_arrives() {
 
 #[test]
 fn a_click_chooses_in_a_scrolled_list_and_a_second_one_opens() {
-    let sessions = (0..50).map(|it| session(&format!("claude/{it}"), State::YourTurn, 50 - it, &it.to_string(), ""));
+    let sessions =
+        (0..50).map(|it| session(&format!("claude/{it}"), State::YourTurn, 50 - it, &it.to_string(), ""));
     let mut picker = Picker::new(Inbox::new(snapshot(sessions)), true);
     press(&mut picker, &"N".repeat(30));
     drawn(&mut picker, 60, 7);
@@ -98,7 +101,10 @@ fn any_text_at_any_size_is_drawn_as_text_and_without_colour_if_asked() {
     picker.say(&hostile);
     for (width, height) in [(0, 0), (1, 1), (1, 30), (7, 3), (60, 24), (300, 90)] {
         for cell in drawn(&mut picker, width, height).content {
-            assert!(!cell.symbol().contains(|c: char| c.is_control() || c == '\u{202e}') && cell.fg == Color::Reset);
+            assert!(
+                !cell.symbol().contains(|c: char| c.is_control() || c == '\u{202e}')
+                    && cell.fg == Color::Reset
+            );
         }
     }
 }
