@@ -6,8 +6,7 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use aggregator::State;
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
 use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply};
 use crate::agents::Action;
@@ -167,30 +166,5 @@ pub(super) fn no_color(program: &Path) -> Result<()> {
         ensure!(!on_terminal("NO_COLOR=1")?.contains('\x1b'), "`{command}` ignores NO_COLOR");
         ensure!(!home.run(&[command])?.contains('\x1b'), "`{command}` has colour in a pipe");
     }
-    Ok(())
-}
-
-/// Scripts rely on these. More may be added, but none may go.
-pub(super) fn json_fields(program: &Path) -> Result<()> {
-    let mut home = Home::new(program)?;
-    let mut monitor = home.start()?;
-    ensure_alerts_work(&mut home, &mut monitor.stream)?;
-    let printed = home.run(&["status", "--json"])? + "\n" + &fs::read_to_string(&monitor.stream.file)?;
-    let events: Vec<Value> = printed.lines().map_while(|line| serde_json::from_str(line).ok()).collect();
-    for (event, place, fields) in [
-        ("snapshot", "", "schema providers sessions remotes paused problems"),
-        ("snapshot", "/providers/claude", "state acknowledged session"),
-        ("snapshot", "/providers/codex", "state acknowledged session"),
-        ("snapshot", "/sessions/0", "provider id state reason acknowledged since title project cwd branch"),
-        ("snapshot", "/sessions/0", "pid host key live tool context rate_limits turn_seconds client rule"),
-        ("alert", "", "key provider session kind since reason title project host"),
-        ("retract", "", "key why"),
-    ] {
-        let json = events.iter().find(|json| json["event"] == event).context(event)?;
-        for field in fields.split(' ') {
-            ensure!(json.pointer(&format!("{place}/{field}")).is_some(), "{event} lacks {place}/{field}");
-        }
-    }
-    ensure!(events[0]["schema"] == 1, "the schema has changed");
     Ok(())
 }

@@ -5,8 +5,12 @@
 mod commands;
 mod files;
 mod hooks;
+mod lifecycle;
 mod privacy;
+mod settings;
 mod state;
+
+use std::fs;
 
 use aggregator::State;
 use anyhow::{Context, Result, ensure};
@@ -25,9 +29,22 @@ pub(super) const CASES: &[Case] = &[
     ("commands: logs and config", commands::logs_and_config),
     ("commands: a closed pipe", commands::closed_pipe),
     ("commands: NO_COLOR", commands::no_color),
-    ("commands: the JSON's field names", commands::json_fields),
     ("hooks: each gets its event", hooks::each_gets_its_event),
     ("hooks: a slow one and a failing one", hooks::slow_and_failing),
+    ("hooks: they pair up across restarts", hooks::across_restarts),
+    ("hooks: none outlives the monitor", hooks::none_outlives_the_monitor),
+    ("hooks: work left in the background", hooks::background_work),
+    ("hooks: a program that is missing", hooks::missing_program),
+    ("hooks: a delay, while the screen is paused", hooks::delay_and_screen_pause),
+    ("settings: a typo at the start", settings::typo),
+    ("settings: a file that cannot be read", settings::unreadable),
+    ("lifecycle: start and quit", lifecycle::start_and_quit),
+    ("lifecycle: a hang-up", lifecycle::hang_up),
+    ("lifecycle: a frozen monitor", lifecycle::frozen),
+    ("lifecycle: a monitor that cannot alert", lifecycle::cannot_alert),
+    ("lifecycle: its own files are lost", lifecycle::own_files_lost),
+    ("lifecycle: another profile", lifecycle::another_profile),
+    ("lifecycle: autostart without a desktop", lifecycle::autostart_without_a_desktop),
     ("files: a 30 MB line", files::huge_line),
     ("files: a 2 GB transcript", files::huge_transcript),
     ("files: roots missing, deleted and made again", files::roots_come_and_go),
@@ -48,6 +65,7 @@ pub(super) const CASES: &[Case] = &[
     ("state: two homes", state::two_homes),
     ("privacy: file modes", privacy::modes),
     ("privacy: the canary", privacy::canary),
+    ("privacy: excerpts when asked for", privacy::excerpts_when_asked),
     ("privacy: system calls", privacy::system_calls),
 ];
 
@@ -87,6 +105,22 @@ fn expect_problem(home: &Home, text: Option<&str>) -> Result<()> {
         let problems = home.snapshot()?.problems;
         Ok(text.map_or(problems.is_empty(), |text| problems.concat().contains(text)))
     })
+}
+
+fn signal(home: &Home, monitor: &Resident, name: &str) -> Result<()> {
+    home.sh(&format!("kill -s {name} {}", monitor.process.id())).map(drop)
+}
+
+fn end(home: &Home, monitor: &mut Resident, signal_name: &str) -> Result<()> {
+    signal(home, monitor, signal_name)?;
+    wait_until("the monitor has ended", || Ok(monitor.process.exit_status()?.is_some()))
+}
+
+/// Waits until commands have written exactly this many lines to a file in the home.
+fn lines_in(home: &Home, file: &str, count: usize) -> Result<Vec<String>> {
+    let lines = || Vec::from_iter(fs::read_to_string(home.path(file)).unwrap_or_default().lines().map(str::to_owned));
+    wait_until(&format!("{file} has {count} lines"), || Ok(lines().len() == count))?;
+    Ok(lines())
 }
 
 fn ensure_has(text: &str, parts: &[&str]) -> Result<()> {

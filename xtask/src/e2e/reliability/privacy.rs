@@ -1,10 +1,12 @@
 //! What the program reads, writes and reveals.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use aggregator::Session;
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{ensure_alerts_work, ensure_has, finish_turn, reply};
+use super::{ensure_alerts_work, ensure_has, lines_in, reply};
 use crate::agents::Action;
 use crate::home::{Home, Stream};
 use crate::process::wait_until;
@@ -37,18 +39,32 @@ pub(super) fn modes(program: &Path) -> Result<()> {
 
 pub(super) fn canary(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
-    home.configure("commands.on_alert = 'tee /dev/stderr; exit 1'")?;
+    home.configure("[commands]\non_alert = 'tee -a /dev/stderr ~/pushed; exit 1'\non_retract = 'true'")?;
     let mut monitor = home.start()?;
     use_everything(&mut home, &mut monitor.stream)?;
-    ensure_has(&home.run(&["status"])?, &[CANARY])?;
+    let snapshot = home.snapshot()?;
+    let quotes = |session: &Arc<Session>| session.excerpt.as_ref().is_some_and(|excerpt| excerpt.as_str().contains(CANARY));
+    ensure!(snapshot.sessions.iter().any(quotes), "no excerpt has the canary, so this shows nothing");
+    for alert in lines_in(&home, "pushed", 6)? {
+        ensure_has(&alert, &[r#""excerpt":null"#])?;
+    }
     let report = home.run(&["doctor", "--report"])?;
     ensure_has(&report, &["session 2", "1 damaged"])?;
     ensure!(!report.contains(&*home.scratch.path().to_string_lossy()), "the report has a path:\n{report}");
     let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
-    ensure_has(&stored, &["alert", "acknowledged"])?;
+    ensure_has(&stored, &["alert", "acknowledged", "delayed_since"])?;
     let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY));
     ensure!(leak.is_none(), "it leaked: {leak:?}");
     Ok(())
+}
+
+pub(super) fn excerpts_when_asked(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    home.configure("[commands]\non_alert = 'cat >>~/pushed'\nexcerpts = true")?;
+    let _monitor = home.start()?;
+    let mut agent = home.working("claude", "shop")?;
+    agent.does(&mut home.stage, Action::Completes, CANARY)?;
+    ensure_has(&lines_in(&home, "pushed", 1)?[0], &[r#""excerpt":"canary""#])
 }
 
 pub(super) fn system_calls(program: &Path) -> Result<()> {
@@ -103,10 +119,11 @@ fn use_everything(home: &mut Home, stream: &mut Stream) -> Result<()> {
         for record in [r#"{"type":"novel","text":"canary"}"#, r#"{"type":"A canary"}"#, r#"{"canary"#] {
             agent.does(&mut home.stage, Action::Writes, record)?;
         }
-        home.play(agent, Action::AsksPermission)?;
+        agent.does(&mut home.stage, Action::AsksPermission, CANARY)?;
         stream.expect(agent, &["alerts needs_input"])?;
         reply(home, stream, agent)?;
-        finish_turn(home, stream, agent)?;
+        agent.does(&mut home.stage, Action::Completes, CANARY)?;
+        stream.expect(agent, &["alerts your_turn"])?;
     }
     home.run(&["ack", "shop"])?;
     stream.expect(&agents[0], &["retracts acknowledged"])

@@ -10,7 +10,7 @@ use aggregator::State;
 use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
 
-use super::{ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
+use super::{end, ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
 use crate::agents::Action;
 use crate::desktop::Desktop;
 use crate::home::{Home, Resident};
@@ -33,7 +33,7 @@ pub(super) fn killed(program: &Path) -> Result<()> {
         let mut ack = home.script(&format!("$0 wait {0} --timeout 9s >/dev/null; $0 ack {0}", agent.id));
         let ack = ack.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         thread::sleep(Duration::from_millis(random.u64(..8 << (round / 3))));
-        kill(&home, &mut monitor)?;
+        end(&home, &mut monitor, "KILL")?;
         confirmed.extend(ack.wait_with_output()?.stdout.starts_with(b"Acknowledged").then_some(agent.id));
         for event in monitor.stream.read()? {
             if let Event::Alert(alert) = event {
@@ -55,7 +55,7 @@ pub(super) fn killed_with_a_panel(program: &Path) -> Result<()> {
     let mut agent = home.working("claude", "shop")?;
     finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
     desktop.expect(true, 0)?;
-    kill(&home, &mut monitor)?;
+    end(&home, &mut monitor, "KILL")?;
     desktop.expect(false, 0)
 }
 
@@ -122,7 +122,7 @@ pub(super) fn starts_at_once(program: &Path) -> Result<()> {
 
 pub(super) fn stale_socket(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
-    kill(&home, &mut home.start()?)?;
+    end(&home, &mut home.start()?, "KILL")?;
     home.sh("test -S $XDG_RUNTIME_DIR/yourturn/*.sock")?;
     ensure!(!home.has_monitor()?, "a dead monitor is taken for a live one");
     home.snapshot()?;
@@ -160,9 +160,4 @@ pub(super) fn two_homes(program: &Path) -> Result<()> {
     first.run(&["pause"])?;
     ensure!(second.snapshot()?.sessions.is_empty(), "the second home shows the first one's sessions");
     ensure_alerts_work(&mut second, &mut second_monitor.stream).map(drop)
-}
-
-fn kill(home: &Home, monitor: &mut Resident) -> Result<()> {
-    home.sh(&format!("kill -9 {}", monitor.process.id()))?;
-    wait_until("the monitor is dead", || Ok(monitor.process.exit_status()?.is_some()))
 }

@@ -1,65 +1,168 @@
 //! Runs the user's `on_alert` and `on_retract` commands.
+//!
+//! `schedule` decides what runs when, and `run` runs one command. This is the loop between them.
 
-use std::process::Stdio;
-use std::sync::Arc;
+mod run;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use tokio::io::AsyncWriteExt;
-use tokio::sync::Semaphore;
+use aggregator::Key;
+use jiff::Timestamp;
+use notifier::{Alert, Retraction, Why};
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::{sleep, timeout};
 
+use self::run::{Failure, Leftovers};
+use self::schedule::{Job, ON_ALERT, ON_RETRACT, Pending, Schedule};
 use crate::pipeline::{Event, Monitor};
-use crate::storage::settings::CommandLine;
+use crate::storage::files;
+use crate::storage::settings::Commands;
+use crate::surfaces::screen::{Finding, Verdict};
 
-/// Commands run side by side, so a slow one holds up no other until this many are slow.
-const MOST_AT_ONCE: usize = 32;
+/// How long quitting waits for the commands that are running.
+const LAST_CHANCE: Duration = Duration::from_secs(1);
+/// How long a command waits for the disk. A record that is late matters only after a crash.
+const STORE_WITHIN: Duration = Duration::from_millis(500);
+const PROBLEM: &str = "commands";
 
+/// When `stop` fires, whatever the commands have started is ended.
 pub async fn run(monitor: Monitor, stop: impl Future<Output = ()>) {
-    tokio::select! { () = follow(monitor) => {}, () = stop => {} }
+    let (mut events, mut views, mut stop) = (monitor.events(), monitor.view(), pin!(stop));
+    let mut surface = Surface::new(monitor);
+    loop {
+        let rest = surface.advance().await;
+        tokio::select! {
+            event = events.next() => surface.hear(event),
+            Ok(()) = views.changed() => {}
+            Some(Ok(ended)) = surface.running.join_next() => surface.finish(ended),
+            Some(_) = surface.leftovers.join_next() => {}
+            () = sleep(rest.unwrap_or_default()), if rest.is_some() => {}
+            () = &mut stop => return surface.wind_down().await,
+        }
+    }
 }
 
-async fn follow(monitor: Monitor) {
-    let (mut events, places) = (monitor.events(), Arc::new(Semaphore::new(MOST_AT_ONCE)));
-    loop {
-        let Some(event) = events.next().await else {
-            tracing::warn!("the commands fell behind, and missed some events");
-            continue;
-        };
-        let settings = monitor.view().borrow().settings.clone();
-        let (name, command) = match event {
-            Event::Alert(_) => ("on_alert", &settings.commands.on_alert),
-            Event::Retract(_) => ("on_retract", &settings.commands.on_retract),
-            Event::Snapshot(_) => continue,
-        };
-        let Some(command) = command.clone() else { continue };
-        let (place, limit) = (places.clone().acquire_owned().await, settings.commands.timeout);
-        tokio::spawn(async move {
-            if let Err(error) = run_one(&command, &event, limit).await {
-                tracing::warn!("{name}: {error:#}");
-            }
-            drop(place);
+/// Runs each command that is set, once, for a sample alert.
+pub async fn test(commands: &Commands, mut alert: Alert) -> Vec<Finding> {
+    alert.excerpt.take_if(|_| !commands.excerpts);
+    let retraction = Event::Retract(Retraction { key: alert.key.clone(), why: Why::Ended });
+    let mut findings = Vec::new();
+    for (name, command, event) in [(ON_ALERT, &commands.on_alert, Event::Alert(alert)), (ON_RETRACT, &commands.on_retract, retraction)] {
+        let Some(command) = command else { continue };
+        let (outcome, leftovers) = run::run(command, &event, commands.timeout).await;
+        if let Some(leftovers) = leftovers {
+            leftovers.end_at_the_limit().await;
+        }
+        findings.push(match outcome {
+            Ok(()) => Finding::new(name, Verdict::Works, "ran"),
+            Err(failure) => Finding::new(name, Verdict::Fault, failure.to_string()),
         });
     }
+    findings
 }
 
-async fn run_one(command: &CommandLine, event: &Event, limit: Duration) -> Result<()> {
-    let mut command = command.command();
-    let mut child = command.stdin(Stdio::piped()).spawn().context("cannot run the command")?;
-    let json = serde_json::to_string(event)? + "\n";
-    let finished = tokio::time::timeout(limit, async {
-        if let Some(mut input) = child.stdin.take() {
-            // It need not read its input.
-            input.write_all(json.as_bytes()).await.ok();
-        }
-        child.wait().await
-    });
-    let finished = finished.await;
-    // Dropping the child would end only the shell, and not what that started.
-    #[cfg(unix)]
-    if let Some(group) = child.id().and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
-        rustix::process::kill_process_group(group, rustix::process::Signal::KILL).ok();
+struct Surface {
+    monitor: Monitor,
+    schedule: Schedule,
+    /// Keeps what is pending across a restart.
+    file: PathBuf,
+    stored: Vec<Pending>,
+    running: JoinSet<Ended>,
+    leftovers: JoinSet<()>,
+    /// The commands as they were set when one could not do its work.
+    broken: Option<Commands>,
+}
+
+struct Ended {
+    key: Key,
+    name: &'static str,
+    outcome: Result<(), Failure>,
+    leftovers: Option<Leftovers>,
+}
+
+impl Surface {
+    fn new(monitor: Monitor) -> Surface {
+        let file = monitor.folders().state().join("commands.json");
+        let stored: Vec<Pending> = files::read_json(&file).unwrap_or_default();
+        let schedule = Schedule::resuming(stored.clone(), Timestamp::now());
+        Surface { monitor, schedule, file, stored, running: JoinSet::new(), leftovers: JoinSet::new(), broken: None }
     }
-    let status = finished.context("ended at its time limit")??;
-    ensure!(status.success(), "failed with {status}");
-    Ok(())
+
+    fn hear(&mut self, event: Option<Event>) {
+        match event {
+            Some(Event::Alert(alert)) => self.schedule.alerted(&alert, &self.monitor.snapshot(), Timestamp::now()),
+            Some(Event::Retract(retraction)) => self.schedule.retracted(&retraction),
+            Some(Event::Snapshot(_)) => {}
+            None => {
+                tracing::warn!("the commands fell behind, and missed some events");
+                self.schedule.stop_expecting_retractions();
+            }
+        }
+    }
+
+    /// Starts what is due, and returns how long it is until more can be.
+    async fn advance(&mut self) -> Option<Duration> {
+        let (view, now) = (self.monitor.view().borrow().clone(), Timestamp::now());
+        let settings = &view.settings;
+        if self.broken.take_if(|broken| *broken != settings.commands).is_some() {
+            self.monitor.set_problem(PROBLEM, None);
+        }
+        let jobs = self.schedule.advance(&view.snapshot, settings, now);
+        // First, so that no `on_alert` runs which a crash could leave without its `on_retract`.
+        self.store(self.schedule.pending(settings)).await;
+        for Job { key, name, command, event } in jobs {
+            let limit = settings.commands.timeout;
+            self.running.spawn(async move {
+                let (outcome, leftovers) = run::run(&command, &event, limit).await;
+                Ended { key, name, outcome, leftovers }
+            });
+        }
+        self.schedule.rest(settings, now)
+    }
+
+    fn finish(&mut self, Ended { key, name, outcome, leftovers }: Ended) {
+        self.schedule.finished(&key);
+        leftovers.map(|leftovers| self.leftovers.spawn(leftovers.end_at_the_limit()));
+        if let Err(failure) = &outcome {
+            tracing::warn!("{name}: {failure}");
+        }
+        if name == ON_ALERT {
+            let problem = outcome.err().filter(Failure::means_no_alert).map(|failure| format!("{name}: {failure}."));
+            self.broken = problem.is_some().then(|| self.monitor.view().borrow().settings.commands.clone());
+            self.monitor.set_problem(PROBLEM, problem);
+        }
+    }
+
+    async fn wind_down(mut self) {
+        let last_ones = async {
+            while let Some(Ok(ended)) = self.running.join_next().await {
+                self.finish(ended);
+            }
+        };
+        timeout(LAST_CHANCE, last_ones).await.ok();
+        tokio::join!(self.running.shutdown(), self.leftovers.shutdown());
+        // The file may have been lost since it was written.
+        self.stored = files::read_json(&self.file).unwrap_or_default();
+        let settings = self.monitor.view().borrow().settings.clone();
+        self.store(self.schedule.pending(&settings)).await;
+    }
+
+    async fn store(&mut self, pending: Vec<Pending>) {
+        if pending != self.stored {
+            self.stored = pending.clone();
+            let file = self.file.clone();
+            let write = move || {
+                let written = serde_json::to_vec(&pending).map(|json| files::write_atomically(&file, &json));
+                if let Ok(Err(error)) = written {
+                    tracing::warn!("{error:#}");
+                }
+            };
+            timeout(STORE_WITHIN, spawn_blocking(write)).await.ok();
+        }
+    }
 }

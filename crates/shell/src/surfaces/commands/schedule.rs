@@ -1,0 +1,171 @@
+//! Which command runs when. Each `on_alert` gets its `on_retract`, and the commands for one session run one
+//! after the other, so that a lamp or a phone always ends up right.
+
+use std::time::Duration;
+
+use aggregator::{Key, Snapshot, Thread};
+use jiff::Timestamp;
+use notifier::{Alert, Retraction, Why};
+use serde::{Deserialize, Serialize};
+use watcher::elapsed;
+
+use crate::pipeline::Event;
+use crate::storage::settings::{CommandLine, Settings};
+
+pub(super) const ON_ALERT: &str = "on_alert";
+pub(super) const ON_RETRACT: &str = "on_retract";
+/// Commands run side by side, so a slow one holds up no other session until this many are slow.
+const MOST_AT_ONCE: usize = 32;
+
+pub(super) struct Schedule {
+    /// Oldest first.
+    entries: Vec<Entry>,
+    started: Timestamp,
+}
+
+/// An alert whose commands have not both run. It is stored, and so holds nothing from the conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Pending {
+    key: Key,
+    thread: Thread,
+    /// None once `on_alert` has been started.
+    delayed_since: Option<Timestamp>,
+}
+
+struct Entry {
+    pending: Pending,
+    running: Option<&'static str>,
+    ended: Option<Why>,
+    /// An earlier monitor raised it, so no retraction will come, and only the snapshots show its end.
+    is_inherited: bool,
+}
+
+pub(super) struct Job {
+    pub(super) key: Key,
+    pub(super) name: &'static str,
+    pub(super) command: CommandLine,
+    pub(super) event: Event,
+}
+
+impl Schedule {
+    pub(super) fn resuming(pending: Vec<Pending>, now: Timestamp) -> Schedule {
+        let inherit = |pending| Entry { pending, running: None, ended: None, is_inherited: true };
+        Schedule { entries: pending.into_iter().map(inherit).collect(), started: now }
+    }
+
+    pub(super) fn alerted(&mut self, alert: &Alert, snapshot: &Snapshot, now: Timestamp) {
+        if self.standing(&alert.key).is_none() {
+            // With details off an alert does not name its host.
+            let session = snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&alert.key));
+            let thread = session.map_or_else(|| alert.thread(), |session| session.thread());
+            let pending = Pending { key: alert.key.clone(), thread, delayed_since: Some(now) };
+            self.entries.push(Entry { pending, running: None, ended: None, is_inherited: false });
+        }
+    }
+
+    pub(super) fn retracted(&mut self, retraction: &Retraction) {
+        if let Some(entry) = self.standing(&retraction.key) {
+            entry.ended = Some(retraction.why);
+        }
+    }
+
+    pub(super) fn stop_expecting_retractions(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.is_inherited = true);
+    }
+
+    pub(super) fn finished(&mut self, key: &Key) {
+        let is_it = |entry: &Entry| entry.pending.key == *key && entry.running.is_some();
+        let Some(index) = self.entries.iter().position(is_it) else { return };
+        if self.entries[index].running.take() == Some(ON_RETRACT) {
+            self.entries.remove(index);
+        }
+    }
+
+    /// Returns the commands to start now.
+    pub(super) fn advance(&mut self, snapshot: &Snapshot, settings: &Settings, now: Timestamp) -> Vec<Job> {
+        let awaits_links = elapsed(self.started, now) < settings.ageing.lost_link;
+        for entry in &mut self.entries {
+            // A clock that is set back must not stretch the delay.
+            entry.pending.delayed_since = entry.pending.delayed_since.map(|since| since.min(now));
+            if entry.is_inherited && entry.ended.is_none() {
+                entry.ended = entry.pending.end_in(snapshot, awaits_links);
+            }
+        }
+        self.entries.retain(|entry| !entry.is_done(settings));
+
+        let mut jobs = Vec::new();
+        for index in 0..self.entries.len() {
+            if let Some(job) = self.entries[index].due(snapshot, settings, now).filter(|_| self.has_turn(index)) {
+                let entry = &mut self.entries[index];
+                (entry.pending.delayed_since, entry.running) = (None, job.as_ref().map(|job| job.name));
+                jobs.extend(job);
+            }
+        }
+        jobs
+    }
+
+    /// How long it is until time alone makes something due.
+    pub(super) fn rest(&self, settings: &Settings, now: Timestamp) -> Option<Duration> {
+        let left = |since, length: Duration| length.saturating_sub(elapsed(since, now));
+        let delays = self.entries.iter().filter_map(|entry| entry.pending.delayed_since);
+        let delays = delays.map(|since| left(since, settings.commands.delay));
+        let is_afar = self.entries.iter().any(|entry| entry.is_inherited && entry.pending.thread.host.is_some());
+        let links = is_afar.then(|| left(self.started, settings.ageing.lost_link));
+        delays.chain(links).filter(|left| !left.is_zero()).min()
+    }
+
+    /// What the next monitor needs to carry on. With only a prompt `on_alert`, that is nothing.
+    pub(super) fn pending(&self, settings: &Settings) -> Vec<Pending> {
+        let matters = settings.commands.on_retract.is_some() || !settings.commands.delay.is_zero();
+        let kept = self.entries.iter().filter(|entry| matters || entry.is_inherited);
+        kept.map(|entry| entry.pending.clone()).collect()
+    }
+
+    fn standing(&mut self, key: &Key) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.pending.key == *key && entry.ended.is_none())
+    }
+
+    fn has_turn(&self, index: usize) -> bool {
+        let running = || self.entries.iter().filter(|entry| entry.running.is_some());
+        let thread = &self.entries[index].pending.thread;
+        running().count() < MOST_AT_ONCE && running().all(|other| other.pending.thread != *thread)
+    }
+}
+
+impl Entry {
+    fn is_done(&self, settings: &Settings) -> bool {
+        // What an earlier monitor owes waits for settings that can be read.
+        let may_be_mistake = self.is_inherited && !settings.mistakes.is_empty();
+        let owes_retraction = self.pending.delayed_since.is_none() && (settings.commands.on_retract.is_some() || may_be_mistake);
+        self.ended.is_some() && self.running.is_none() && !owes_retraction
+    }
+
+    /// The outer None is "not yet". The inner one is a step that has no command.
+    fn due(&self, snapshot: &Snapshot, settings: &Settings, now: Timestamp) -> Option<Option<Job>> {
+        let (key, commands) = (&self.pending.key, &settings.commands);
+        let job = |name, command: &CommandLine, event| Job { key: key.clone(), name, command: command.clone(), event };
+        if let Some(why) = self.ended {
+            let event = Event::Retract(Retraction { key: key.clone(), why });
+            return commands.on_retract.as_ref().map(|command| Some(job(ON_RETRACT, command, event)));
+        }
+        let has_waited = elapsed(self.pending.delayed_since?, now) >= commands.delay;
+        let session = snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(key))?;
+        let is_paused = snapshot.paused && !snapshot.paused_screen_only;
+        (has_waited && !is_paused && !session.acknowledged && !session.is_silenced()).then(|| {
+            let mut alert = Alert::new(key.clone(), session, settings.alerts.details);
+            alert.excerpt.take_if(|_| !commands.excerpts);
+            commands.on_alert.as_ref().map(|command| job(ON_ALERT, command, Event::Alert(alert)))
+        })
+    }
+}
+
+impl Pending {
+    /// While `awaits_links`, a machine that is not connected yet may still have the handoff.
+    fn end_in(&self, snapshot: &Snapshot, awaits_links: bool) -> Option<Why> {
+        match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
+            Some(session) => session.acknowledged.then_some(Why::Acknowledged),
+            None if awaits_links && snapshot.lost_links().any(|host| Some(host) == self.thread.host.as_ref()) => None,
+            None => Some(if snapshot.find(&self.thread).is_some() {Why::Answered} else {Why::Ended}), //TEMP
+        }
+    }
+}
