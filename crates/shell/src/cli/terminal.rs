@@ -15,7 +15,7 @@ use crate::app::lifecycle;
 use crate::inbox::Card;
 use crate::storage::settings::Settings;
 use crate::surfaces::screen::{Finding, Verdict};
-use crate::surfaces::terminal;
+use crate::surfaces::{commands, terminal};
 use crate::terminals::machine::ThisMachine;
 use crate::terminals::tmux::Server;
 
@@ -40,10 +40,11 @@ pub(super) async fn test_alert(mut client: Client) -> Result<()> {
     let snapshot = client.snapshot(false).await?;
     let mut findings: Vec<Finding> = client.ask(Request::TestDesktop).await?;
     let is_shown = |findings: &[Finding]| findings.iter().any(|finding| finding.verdict == Verdict::Works);
-    let sample = Card::new(&sample(settings.alerts.details));
-    findings.extend(terminal::test(&sample, &snapshot, settings.terminal.notify, is_shown(&findings)));
+    let sample = sample(settings.alerts.details);
+    findings.extend(terminal::test(&Card::new(&sample), &snapshot, settings.terminal.notify, is_shown(&findings)));
+    findings.extend(commands::test(&settings.commands, sample).await);
     for Finding { subject, text, .. } in &findings {
-        say(format_args!("{subject:9} {text}"))?;
+        say(format_args!("{subject:13} {text}"))?;
     }
     ensure!(is_shown(&findings), "the sample reached no surface; see `yourturn doctor`");
     Ok(())

@@ -90,7 +90,7 @@ pub(super) fn missing_program(program: &Path) -> Result<()> {
     ensure_has(&home.sh("$0 doctor 2>&1 || echo status $?")?, &["home/bin/push, which is missing", "status 1"])?;
     let _monitor = home.start()?;
     let _agent = home.finished("claude", "shop")?;
-    expect_problem(&home, Some("on_alert: cannot run"))?;
+    expect_problem(&home, Some("on_alert does not work: cannot run"))?;
     home.configure("")?;
     expect_problem(&home, None)
 }

@@ -1,17 +1,18 @@
 //! What the program reads, writes and reveals.
 
+use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
-use aggregator::Session;
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{ensure_alerts_work, ensure_has, lines_in, reply};
+use super::{ensure_alerts_work, ensure_has, finish_turn, lines_in, reply};
 use crate::agents::Action;
 use crate::home::{Home, Stream};
 use crate::process::wait_until;
 
 const CANARY: &str = "canary";
+/// What the made-up agents ask leave for, and what they answer.
+const EXCERPTS: [&str; 2] = ["./migrate.sh", "Done."];
 const SECRETS: [&str; 5] = [
     ".claude/.credentials.json",
     ".claude/sessions/4711.0123abcd.key",
@@ -42,9 +43,8 @@ pub(super) fn canary(program: &Path) -> Result<()> {
     home.configure("[commands]\non_alert = 'tee -a /dev/stderr ~/pushed; exit 1'\non_retract = 'true'")?;
     let mut monitor = home.start()?;
     use_everything(&mut home, &mut monitor.stream)?;
-    let snapshot = home.snapshot()?;
-    let quotes = |session: &Arc<Session>| session.excerpt.as_ref().is_some_and(|excerpt| excerpt.as_str().contains(CANARY));
-    ensure!(snapshot.sessions.iter().any(quotes), "no excerpt has the canary, so this shows nothing");
+    ensure_has(&home.run(&["status", "--json"])?, &[CANARY])?;
+    ensure_has(&fs::read_to_string(&monitor.stream.file)?, &EXCERPTS)?;
     for alert in lines_in(&home, "pushed", 6)? {
         ensure_has(&alert, &[r#""excerpt":null"#])?;
     }
@@ -52,8 +52,8 @@ pub(super) fn canary(program: &Path) -> Result<()> {
     ensure_has(&report, &["session 2", "1 damaged"])?;
     ensure!(!report.contains(&*home.scratch.path().to_string_lossy()), "the report has a path:\n{report}");
     let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
-    ensure_has(&stored, &["alert", "acknowledged", "delayed_since"])?;
-    let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY));
+    ensure_has(&stored, &["alert", "acknowledged", "delayed_since", "outcome"])?;
+    let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY) || EXCERPTS.iter().any(|excerpt| line.contains(excerpt)));
     ensure!(leak.is_none(), "it leaked: {leak:?}");
     Ok(())
 }
@@ -62,9 +62,8 @@ pub(super) fn excerpts_when_asked(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure("[commands]\non_alert = 'cat >>~/pushed'\nexcerpts = true")?;
     let _monitor = home.start()?;
-    let mut agent = home.working("claude", "shop")?;
-    agent.does(&mut home.stage, Action::Completes, CANARY)?;
-    ensure_has(&lines_in(&home, "pushed", 1)?[0], &[r#""excerpt":"canary""#])
+    let _agent = home.finished("claude", "shop")?;
+    ensure_has(&lines_in(&home, "pushed", 1)?[0], &[r#""excerpt":"Done.""#])
 }
 
 pub(super) fn system_calls(program: &Path) -> Result<()> {
@@ -119,11 +118,10 @@ fn use_everything(home: &mut Home, stream: &mut Stream) -> Result<()> {
         for record in [r#"{"type":"novel","text":"canary"}"#, r#"{"type":"A canary"}"#, r#"{"canary"#] {
             agent.does(&mut home.stage, Action::Writes, record)?;
         }
-        agent.does(&mut home.stage, Action::AsksPermission, CANARY)?;
+        home.play(agent, Action::AsksPermission)?;
         stream.expect(agent, &["alerts needs_input"])?;
         reply(home, stream, agent)?;
-        agent.does(&mut home.stage, Action::Completes, CANARY)?;
-        stream.expect(agent, &["alerts your_turn"])?;
+        finish_turn(home, stream, agent)?;
     }
     home.run(&["ack", "shop"])?;
     stream.expect(&agents[0], &["retracts acknowledged"])

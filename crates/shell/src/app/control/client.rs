@@ -14,8 +14,6 @@ use crate::pipeline::{Mode, Monitor, ThisMachine};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 use crate::storage::state;
-use crate::surfaces::screen::Screen;
-use crate::system::stop::Stop;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 const SILENT: &str = "the monitor does not answer; `yourturn quit` ends it";
@@ -88,12 +86,7 @@ impl Client {
                 let start =
                     Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
                 let monitor = start.await?;
-                self.own.insert(Server {
-                    monitor,
-                    screen: Screen::default(),
-                    tmux: Default::default(),
-                    stop: Stop::default(),
-                })
+                self.own.insert(Server::without_surfaces(monitor))
             }
         };
         let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);

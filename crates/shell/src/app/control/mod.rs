@@ -4,6 +4,8 @@ mod client;
 mod instance;
 mod server;
 mod socket;
+#[cfg(test)]
+mod tests;
 
 use aggregator::{Session, Thread};
 use notifier::Response;

@@ -32,6 +32,11 @@ pub struct Server {
 }
 
 impl Server {
+    /// For a command that runs a pipeline of its own.
+    pub(super) fn without_surfaces(monitor: Monitor) -> Server {
+        Server { monitor, screen: Screen::default(), tmux: TmuxServers::default(), stop: Stop::default() }
+    }
+
     /// Answers commands until it is asked to stop, or another monitor has taken this one's place. Each client
     /// has a task of its own, so one that stops reading blocks nobody.
     pub async fn listen(self, instance: &mut Instance) -> Result<()> {

@@ -25,7 +25,7 @@ fn with_monitor(test: impl AsyncFnOnce(&Folders)) {
     let both = async {
         let rim = Arc::<ThisMachine>::default();
         let monitor = Monitor::start(Mode::Resident, folders.clone(), Settings::default(), rim).await?;
-        let server = Server { monitor, screen: Default::default(), tmux: Default::default(), stop: Default::default() };
+        let server = Server::without_surfaces(monitor);
         let client = async {
             while socket::connect(&folders).await.is_none() {
                 tokio::task::yield_now().await;

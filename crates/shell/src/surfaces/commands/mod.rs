@@ -14,7 +14,7 @@ use std::time::Duration;
 use aggregator::Key;
 use jiff::Timestamp;
 use notifier::{Alert, Retraction, Why};
-use tokio::task::{JoinSet, spawn_blocking};
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use self::run::{Failure, Leftovers};
@@ -41,6 +41,7 @@ pub async fn run(monitor: Monitor, stop: impl Future<Output = ()>) {
             Ok(()) = views.changed() => {}
             Some(Ok(ended)) = surface.running.join_next() => surface.finish(ended),
             Some(_) = surface.leftovers.join_next() => {}
+            Some(_) = surface.writing.join_next() => {}
             () = sleep(rest.unwrap_or_default()), if rest.is_some() => {}
             () = &mut stop => return surface.wind_down().await,
         }
@@ -74,6 +75,8 @@ struct Surface {
     stored: Vec<Pending>,
     running: JoinSet<Ended>,
     leftovers: JoinSet<()>,
+    /// One at most, so that none piles up behind a disk that hangs.
+    writing: JoinSet<()>,
     /// The commands as they were set when one could not do its work.
     broken: Option<Commands>,
 }
@@ -90,7 +93,7 @@ impl Surface {
         let file = monitor.folders().state().join("commands.json");
         let stored: Vec<Pending> = files::read_json(&file).unwrap_or_default();
         let schedule = Schedule::resuming(stored.clone(), Timestamp::now());
-        Surface { monitor, schedule, file, stored, running: JoinSet::new(), leftovers: JoinSet::new(), broken: None }
+        Surface { monitor, schedule, file, stored, running: JoinSet::new(), leftovers: JoinSet::new(), writing: JoinSet::new(), broken: None }
     }
 
     fn hear(&mut self, event: Option<Event>) {
@@ -132,7 +135,7 @@ impl Surface {
             tracing::warn!("{name}: {failure}");
         }
         if name == ON_ALERT {
-            let problem = outcome.err().filter(Failure::means_no_alert).map(|failure| format!("{name}: {failure}."));
+            let problem = outcome.err().filter(Failure::means_no_alert).map(|failure| format!("Your {name} does not work: {failure}."));
             self.broken = problem.is_some().then(|| self.monitor.view().borrow().settings.commands.clone());
             self.monitor.set_problem(PROBLEM, problem);
         }
@@ -143,6 +146,7 @@ impl Surface {
             while let Some(Ok(ended)) = self.running.join_next().await {
                 self.finish(ended);
             }
+            self.writing.join_next().await;
         };
         timeout(LAST_CHANCE, last_ones).await.ok();
         tokio::join!(self.running.shutdown(), self.leftovers.shutdown());
@@ -153,7 +157,7 @@ impl Surface {
     }
 
     async fn store(&mut self, pending: Vec<Pending>) {
-        if pending != self.stored {
+        if pending != self.stored && self.writing.is_empty() {
             self.stored = pending.clone();
             let file = self.file.clone();
             let write = move || {
@@ -162,7 +166,8 @@ impl Surface {
                     tracing::warn!("{error:#}");
                 }
             };
-            timeout(STORE_WITHIN, spawn_blocking(write)).await.ok();
+            self.writing.spawn_blocking(write);
+ timeout(STORE_WITHIN, self.writing.join_next()).await.ok();
         }
     }
 }

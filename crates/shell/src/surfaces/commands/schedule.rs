@@ -165,7 +165,7 @@ impl Pending {
         match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
             Some(session) => session.acknowledged.then_some(Why::Acknowledged),
             None if awaits_links && snapshot.lost_links().any(|host| Some(host) == self.thread.host.as_ref()) => None,
-            None => Some(if snapshot.find(&self.thread).is_some() {Why::Answered} else {Why::Ended}), //TEMP
+            None => Some(Why::it_ended(&self.thread, snapshot)),
         }
     }
 }
