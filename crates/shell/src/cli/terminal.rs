@@ -41,7 +41,12 @@ pub(super) async fn test_alert(mut client: Client) -> Result<()> {
     let mut findings: Vec<Finding> = client.ask(Request::TestDesktop).await?;
     let is_shown = |findings: &[Finding]| findings.iter().any(|finding| finding.verdict == Verdict::Works);
     let sample = sample(settings.alerts.details);
-    findings.extend(terminal::test(&Card::new(&sample), &snapshot, settings.terminal.notify, is_shown(&findings)));
+    findings.extend(terminal::test(
+        &Card::new(&sample),
+        &snapshot,
+        settings.terminal.notify,
+        is_shown(&findings),
+    ));
     findings.extend(commands::test(&settings.commands, sample).await);
     for Finding { subject, text, .. } in &findings {
         say(format_args!("{subject:13} {text}"))?;

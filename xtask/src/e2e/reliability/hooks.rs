@@ -68,7 +68,10 @@ pub(super) fn none_outlives_the_monitor(program: &Path) -> Result<()> {
         let _agent = home.finished("claude", "shop")?;
         let sleeper = lines_in(&home, "sleepers", 1)?.remove(0);
         let session_of = |pid: &str| home.sh(&format!("cut -d' ' -f6 /proc/{pid}/stat"));
-        ensure!(session_of(&sleeper)? != session_of(&monitor.process.id().to_string())?, "it shares our terminal");
+        ensure!(
+            session_of(&sleeper)? != session_of(&monitor.process.id().to_string())?,
+            "it shares our terminal"
+        );
         end(&home, &mut monitor, ending)?;
         wait_until("what the command started has ended", || Ok(!runs(&sleeper)))?;
     }
@@ -77,7 +80,9 @@ pub(super) fn none_outlives_the_monitor(program: &Path) -> Result<()> {
 
 pub(super) fn background_work(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
-    home.configure("[commands]\ntimeout = '3s'\non_alert = '(sleep 0.3; sleep 600 & echo $! >~/sleepers) &'")?;
+    home.configure(
+        "[commands]\ntimeout = '3s'\non_alert = '(sleep 0.3; sleep 600 & echo $! >~/sleepers) &'",
+    )?;
     let _monitor = home.start()?;
     let _agent = home.finished("claude", "shop")?;
     let sleeper = lines_in(&home, "sleepers", 1)?.remove(0);
@@ -87,7 +92,10 @@ pub(super) fn background_work(program: &Path) -> Result<()> {
 pub(super) fn missing_program(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure("commands.on_alert = ['~/bin/push']")?;
-    ensure_has(&home.sh("$0 doctor 2>&1 || echo status $?")?, &["home/bin/push, which is missing", "status 1"])?;
+    ensure_has(
+        &home.sh("$0 doctor 2>&1 || echo status $?")?,
+        &["home/bin/push, which is missing", "status 1"],
+    )?;
     let _monitor = home.start()?;
     let _agent = home.finished("claude", "shop")?;
     expect_problem(&home, Some("on_alert does not work: cannot run"))?;

@@ -47,7 +47,10 @@ pub(super) fn frozen(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
     let mut monitor = home.start()?;
     signal(&home, &monitor, "STOP")?;
-    ensure_has(&home.sh("$0 doctor 2>&1 || echo status $?")?, &["fault monitor", "does not answer", "status 1"])?;
+    ensure_has(
+        &home.sh("$0 doctor 2>&1 || echo status $?")?,
+        &["fault monitor", "does not answer", "status 1"],
+    )?;
     home.run(&["quit"])?;
     wait_until("it has ended", || Ok(monitor.process.exit_status()?.is_some()))
 }
@@ -56,7 +59,10 @@ pub(super) fn cannot_alert(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
     let _monitor = home.start()?;
     let healthy = home.run(&["doctor"])?;
-    ensure!(!healthy.contains("tray") && !healthy.contains("gemini"), "it speaks of what is not here:\n{healthy}");
+    ensure!(
+        !healthy.contains("tray") && !healthy.contains("gemini"),
+        "it speaks of what is not here:\n{healthy}"
+    );
     home.configure("terminal.notify = 'off'")?;
     ensure_has(&home.sh("$0 doctor 2>&1 || echo status $?")?, &["fault alerts", "reach nobody", "status 1"])
 }
@@ -73,11 +79,18 @@ pub(super) fn own_files_lost(program: &Path) -> Result<()> {
         format!("rm -r {runtime}"),
         format!("mv {state} gone; rm -r gone {runtime}"),
         format!("rm {state}/*.lock {state}/*.address; echo '{{' >{state}/state.json"),
-        format!("cd {state}; rm state.json; mkfifo state.json logs/reminders.log.new; mv logs/*.new logs/reminders.log"),
+        format!(
+            "cd {state}; rm state.json; mkfifo state.json logs/reminders.log.new; mv logs/*.new logs/reminders.log"
+        ),
     ] {
         home.sh(&mishap)?;
-        let is_whole = format!("test -f {state}/state.json; grep -q {} {state}/state.json; ls {state}/*.address {runtime}/*.lock", agent.id);
-        wait_until(&format!("all is mended after `{mishap}`"), || Ok(home.sh(&is_whole).is_ok() && home.has_monitor()?))?;
+        let is_whole = format!(
+            "test -f {state}/state.json; grep -q {} {state}/state.json; ls {state}/*.address {runtime}/*.lock",
+            agent.id
+        );
+        wait_until(&format!("all is mended after `{mishap}`"), || {
+            Ok(home.sh(&is_whole).is_ok() && home.has_monitor()?)
+        })?;
         ensure_has(&home.run(&[])?, &["already running"])?;
     }
     ensure_alerts_work(&mut home, &mut monitor.stream)?;
@@ -103,9 +116,16 @@ pub(super) fn another_profile(program: &Path) -> Result<()> {
 
 pub(super) fn autostart_without_a_desktop(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
-    ensure_has(&home.sh("$0 autostart on 2>&1 || echo status $?")?, &["no desktop", "yourturn start", "status 1"])?;
-    ensure_has(&home.sh("mkdir $XDG_RUNTIME_DIR/systemd; $0 autostart on")?, &["starts at login", "enable-linger"])?;
-    let service = fs::read_to_string(home.path(".config/systemd/user/default.target.wants/yourturn.service"))?;
+    ensure_has(
+        &home.sh("$0 autostart on 2>&1 || echo status $?")?,
+        &["no desktop", "yourturn start", "status 1"],
+    )?;
+    ensure_has(
+        &home.sh("mkdir $XDG_RUNTIME_DIR/systemd; $0 autostart on")?,
+        &["starts at login", "enable-linger"],
+    )?;
+    let service =
+        fs::read_to_string(home.path(".config/systemd/user/default.target.wants/yourturn.service"))?;
     ensure_has(&service, &[&format!("ExecStart=\"{}\"", program.canonicalize()?.display())])?;
     ensure_has(&home.run(&["autostart", "off"])?, &["does not start"])?;
     ensure!(home.sh("find .config ! -type d")?.is_empty(), "turning it off left a file");

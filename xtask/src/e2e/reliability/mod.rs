@@ -118,7 +118,8 @@ fn end(home: &Home, monitor: &mut Resident, signal_name: &str) -> Result<()> {
 
 /// Waits until commands have written exactly this many lines to a file in the home.
 fn lines_in(home: &Home, file: &str, count: usize) -> Result<Vec<String>> {
-    let lines = || Vec::from_iter(fs::read_to_string(home.path(file)).unwrap_or_default().lines().map(str::to_owned));
+    let lines =
+        || Vec::from_iter(fs::read_to_string(home.path(file)).unwrap_or_default().lines().map(str::to_owned));
     wait_until(&format!("{file} has {count} lines"), || Ok(lines().len() == count))?;
     Ok(lines())
 }

@@ -53,7 +53,10 @@ pub(super) fn canary(program: &Path) -> Result<()> {
     ensure!(!report.contains(&*home.scratch.path().to_string_lossy()), "the report has a path:\n{report}");
     let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
     ensure_has(&stored, &["alert", "acknowledged", "delayed_since", "outcome"])?;
-    let leak = report.lines().chain(stored.lines()).find(|line| line.contains(CANARY) || EXCERPTS.iter().any(|excerpt| line.contains(excerpt)));
+    let leak = report
+        .lines()
+        .chain(stored.lines())
+        .find(|line| line.contains(CANARY) || EXCERPTS.iter().any(|excerpt| line.contains(excerpt)));
     ensure!(leak.is_none(), "it leaked: {leak:?}");
     Ok(())
 }

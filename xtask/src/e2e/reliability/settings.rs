@@ -13,7 +13,10 @@ pub(super) fn typo(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure(&format!("{PUSH}[alerts]\nmin_trun = '20s'"))?;
     for bar in ["waybar", "tmux"] {
-        ensure!(!home.run(&["status", "--format", bar])?.is_empty(), "the {bar} bar does not show the problem");
+        ensure!(
+            !home.run(&["status", "--format", bar])?.is_empty(),
+            "the {bar} bar does not show the problem"
+        );
     }
     let mut monitor = home.start()?;
     expect_problem(&home, Some("line 4: unknown field `min_trun`"))?;

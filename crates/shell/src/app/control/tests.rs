@@ -1,6 +1,6 @@
+use std::sync::Arc;
 #[cfg(unix)]
 use std::{fs, path::Path};
-use std::sync::Arc;
 
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};

@@ -52,7 +52,8 @@ pub(super) fn monitor(presence: &Presence) -> Check {
 /// The file, and each program that it names.
 pub(super) fn settings(settings: &Settings, folders: &Folders) -> Vec<Check> {
     let (file, commands) = (folders.settings_file(), &settings.commands);
-    let mut checks: Vec<Check> = settings.mistakes.iter().map(|mistake| check("settings", Grade::Fault, mistake)).collect();
+    let mut checks: Vec<Check> =
+        settings.mistakes.iter().map(|mistake| check("settings", Grade::Fault, mistake)).collect();
     if checks.is_empty() {
         checks.push(match file.exists() {
             true => check("settings", Grade::Ok, file.display()),
@@ -66,7 +67,11 @@ pub(super) fn settings(settings: &Settings, folders: &Folders) -> Vec<Check> {
     ];
     for (key, program) in programs {
         if let Some(program) = program.filter(|program| which::which(program).is_err()) {
-            checks.push(check("settings", Grade::Fault, format!("{key} runs {program}, which is missing or not executable")));
+            checks.push(check(
+                "settings",
+                Grade::Fault,
+                format!("{key} runs {program}, which is missing or not executable"),
+            ));
         }
     }
     checks
@@ -80,14 +85,20 @@ pub(super) fn roots(settings: &Settings, folders: &Folders) -> Vec<Check> {
             let (subject, name) = (format!("{provider} root"), root.display());
             match fs::read_dir(&root) {
                 Ok(_) => checks.push(check(subject, Grade::Ok, name)),
-                Err(error) if root.exists() => checks.push(check(subject, Grade::Fault, format!("{name}: {error}"))),
+                Err(error) if root.exists() => {
+                    checks.push(check(subject, Grade::Fault, format!("{name}: {error}")))
+                }
                 Err(_) if root == provider.root().usual(&folders.home) => {}
                 Err(_) => checks.push(check(subject, Grade::Note, format!("{name} does not exist yet"))),
             }
         }
     }
     if checks.is_empty() {
-        checks.push(check("agents", Grade::Note, format!("none has been used in {} yet", folders.home.display())));
+        checks.push(check(
+            "agents",
+            Grade::Note,
+            format!("none has been used in {} yet", folders.home.display()),
+        ));
     }
     checks
 }
@@ -99,16 +110,18 @@ pub(super) fn has_pop_ups(desktop: &[Finding]) -> bool {
 
 /// What keeps a running monitor from alerting, if anything does.
 pub(super) fn alerts(settings: &Settings, snapshot: &Snapshot, has_desktop: bool) -> Option<Check> {
-    let (grade, finding) =
-        if !has_desktop && settings.terminal.notify == TerminalNotify::Off && settings.commands.on_alert.is_none() {
-            (Grade::Fault, "they reach nobody: there is no desktop and no on_alert, and terminals are off")
-        } else if settings.alerts.kinds.is_empty() || settings.alerts.providers.is_empty() {
-            (Grade::Note, "the settings turn them all off")
-        } else if snapshot.paused {
-            (Grade::Note, "paused; `yourturn resume` ends that")
-        } else {
-            return None;
-        };
+    let (grade, finding) = if !has_desktop
+        && settings.terminal.notify == TerminalNotify::Off
+        && settings.commands.on_alert.is_none()
+    {
+        (Grade::Fault, "they reach nobody: there is no desktop and no on_alert, and terminals are off")
+    } else if settings.alerts.kinds.is_empty() || settings.alerts.providers.is_empty() {
+        (Grade::Note, "the settings turn them all off")
+    } else if snapshot.paused {
+        (Grade::Note, "paused; `yourturn resume` ends that")
+    } else {
+        return None;
+    };
     Some(check("alerts", grade, finding))
 }
 
@@ -121,7 +134,9 @@ pub(super) fn problems(snapshot: &Snapshot, settings: &Settings, is_running: boo
     }
     checks.extend(snapshot.remotes.iter().map(|link| match link.connected {
         true => check("remote", Grade::Ok, format!("{} is connected", link.host)),
-        false => check("remote", Grade::Fault, format!("no link to {}; see `yourturn logs remote`", link.host)),
+        false => {
+            check("remote", Grade::Fault, format!("no link to {}; see `yourturn logs remote`", link.host))
+        }
     }));
     checks
 }
@@ -136,7 +151,12 @@ pub(super) fn describe(tally: &Tally) -> String {
         let kinds: Vec<String> = counts.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
         if kinds.is_empty() { "none".to_owned() } else { kinds.join(", ") }
     };
-    format!("{} damaged; unknown types: {}; disagreements: {}", tally.damaged, list(&tally.unknown), list(&tally.disagreements))
+    format!(
+        "{} damaged; unknown types: {}; disagreements: {}",
+        tally.damaged,
+        list(&tally.unknown),
+        list(&tally.disagreements)
+    )
 }
 
 impl From<Finding> for Check {

@@ -37,8 +37,12 @@ pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
         let desktop = desktop(&mut client, is_running).await;
         let has_desktop = checks::has_pop_ups(&desktop);
         // On a server, advice about a tray is only noise.
-        checks.extend(desktop.into_iter().filter(|_| has_desktop || Login::here().has_display()).map(Check::from));
-        checks.extend(terminal::check(&snapshot, settings.terminal.notify, has_desktop).into_iter().map(Check::from));
+        checks.extend(
+            desktop.into_iter().filter(|_| has_desktop || Login::here().has_display()).map(Check::from),
+        );
+        checks.extend(
+            terminal::check(&snapshot, settings.terminal.notify, has_desktop).into_iter().map(Check::from),
+        );
         checks.extend(checks::alerts(&settings, &snapshot, has_desktop).filter(|_| is_running));
         checks.extend(checks::problems(&snapshot, &settings, is_running));
         // An aggregator that is down cannot answer, and the snapshot's problems say so.
@@ -52,12 +56,17 @@ pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
 /// As the monitor finds it, or else as one would that was started here.
 async fn desktop(client: &mut Client, is_running: bool) -> Vec<Finding> {
     if is_running {
-        let silent = |_| vec![Finding::new("desktop", Verdict::Fault, "the monitor's desktop does not answer")];
+        let silent =
+            |_| vec![Finding::new("desktop", Verdict::Fault, "the monitor's desktop does not answer")];
         return client.ask(Request::CheckDesktop(Login::here())).await.unwrap_or_else(silent);
     }
     #[cfg(feature = "desktop")]
-    return Vec::from_iter(crate::surfaces::desktop::checks().into_iter().map(|(subject, found)| match found {
- Ok(text) => Finding::new(subject, Verdict::Works, text), Err(text) => Finding::new(subject, Verdict::Missing, text) }));
+    return Vec::from_iter(crate::surfaces::desktop::checks().into_iter().map(
+        |(subject, found)| match found {
+            Ok(text) => Finding::new(subject, Verdict::Works, text),
+            Err(text) => Finding::new(subject, Verdict::Missing, text),
+        },
+    ));
     #[cfg(not(feature = "desktop"))]
     Vec::new()
 }
@@ -78,7 +87,11 @@ fn print(checks: &[Check]) -> Result<()> {
 
 /// Findings hold paths and hosts, so only their grades are printed. Sessions go by number.
 fn print_report(checks: &[Check], snapshot: &Snapshot, health: &[Health]) -> Result<()> {
-    say(format_args!("yourturn {} on {OS} {ARCH}, at {:.3}", env!("CARGO_PKG_VERSION"), jiff::Timestamp::now()))?;
+    say(format_args!(
+        "yourturn {} on {OS} {ARCH}, at {:.3}",
+        env!("CARGO_PKG_VERSION"),
+        jiff::Timestamp::now()
+    ))?;
     checks.iter().try_for_each(|check| say(format_args!("{:<6}{}", check.grade, check.subject)))?;
     for Health { provider, versions, tally } in health {
         let versions = Vec::from_iter(versions.iter().map(String::as_str)).join(", ");
@@ -86,7 +99,10 @@ fn print_report(checks: &[Check], snapshot: &Snapshot, health: &[Health]) -> Res
     }
     for (number, session) in (1..).zip(&snapshot.sessions) {
         let live = session.live.map_or("unknown", |live| if live { "running" } else { "gone" });
-        say(format_args!("session {number}: {}, {} by rule {}, agent {live}", session.provider, session.state, session.rule))?;
+        say(format_args!(
+            "session {number}: {}, {} by rule {}, agent {live}",
+            session.provider, session.state, session.rule
+        ))?;
         recent_states(session)?;
     }
     Ok(())

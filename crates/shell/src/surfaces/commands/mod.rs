@@ -53,7 +53,9 @@ pub async fn test(commands: &Commands, mut alert: Alert) -> Vec<Finding> {
     alert.excerpt.take_if(|_| !commands.excerpts);
     let retraction = Event::Retract(Retraction { key: alert.key.clone(), why: Why::Ended });
     let mut findings = Vec::new();
-    for (name, command, event) in [(ON_ALERT, &commands.on_alert, Event::Alert(alert)), (ON_RETRACT, &commands.on_retract, retraction)] {
+    for (name, command, event) in
+        [(ON_ALERT, &commands.on_alert, Event::Alert(alert)), (ON_RETRACT, &commands.on_retract, retraction)]
+    {
         let Some(command) = command else { continue };
         let (outcome, leftovers) = run::run(command, &event, commands.timeout).await;
         if let Some(leftovers) = leftovers {
@@ -93,12 +95,23 @@ impl Surface {
         let file = monitor.folders().state().join("commands.json");
         let stored: Vec<Pending> = files::read_json(&file).unwrap_or_default();
         let schedule = Schedule::resuming(stored.clone(), Timestamp::now());
-        Surface { monitor, schedule, file, stored, running: JoinSet::new(), leftovers: JoinSet::new(), writing: JoinSet::new(), broken: None }
+        Surface {
+            monitor,
+            schedule,
+            file,
+            stored,
+            running: JoinSet::new(),
+            leftovers: JoinSet::new(),
+            writing: JoinSet::new(),
+            broken: None,
+        }
     }
 
     fn hear(&mut self, event: Option<Event>) {
         match event {
-            Some(Event::Alert(alert)) => self.schedule.alerted(&alert, &self.monitor.snapshot(), Timestamp::now()),
+            Some(Event::Alert(alert)) => {
+                self.schedule.alerted(&alert, &self.monitor.snapshot(), Timestamp::now())
+            }
             Some(Event::Retract(retraction)) => self.schedule.retracted(&retraction),
             Some(Event::Snapshot(_)) => {}
             None => {
@@ -135,7 +148,10 @@ impl Surface {
             tracing::warn!("{name}: {failure}");
         }
         if name == ON_ALERT {
-            let problem = outcome.err().filter(Failure::means_no_alert).map(|failure| format!("Your {name} does not work: {failure}."));
+            let problem = outcome
+                .err()
+                .filter(Failure::means_no_alert)
+                .map(|failure| format!("Your {name} does not work: {failure}."));
             self.broken = problem.is_some().then(|| self.monitor.view().borrow().settings.commands.clone());
             self.monitor.set_problem(PROBLEM, problem);
         }
@@ -167,7 +183,7 @@ impl Surface {
                 }
             };
             self.writing.spawn_blocking(write);
- timeout(STORE_WITHIN, self.writing.join_next()).await.ok();
+            timeout(STORE_WITHIN, self.writing.join_next()).await.ok();
         }
     }
 }

@@ -25,7 +25,11 @@ pub(super) struct Leftovers {
     time_left: Duration,
 }
 
-pub(super) async fn run(command: &CommandLine, event: &Event, limit: Duration) -> (Result<(), Failure>, Option<Leftovers>) {
+pub(super) async fn run(
+    command: &CommandLine,
+    event: &Event,
+    limit: Duration,
+) -> (Result<(), Failure>, Option<Leftovers>) {
     let started = Instant::now();
     match timeout(limit, run_to_its_end(command, event)).await {
         Err(_) => (Err(Failure::TimedOut), None),
@@ -56,7 +60,8 @@ async fn run_to_its_end(command: &CommandLine, event: &Event) -> io::Result<(Exi
 /// The system is out of descriptors, processes or memory, which passes.
 fn is_shortage(error: &io::Error) -> bool {
     #[cfg(unix)]
-    if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) = rustix::io::Errno::from_io_error(error) {
+    if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) = rustix::io::Errno::from_io_error(error)
+    {
         return true;
     }
     matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory)

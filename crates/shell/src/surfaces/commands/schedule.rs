@@ -95,7 +95,9 @@ impl Schedule {
 
         let mut jobs = Vec::new();
         for index in 0..self.entries.len() {
-            if let Some(job) = self.entries[index].due(snapshot, settings, now).filter(|_| self.has_turn(index)) {
+            if let Some(job) =
+                self.entries[index].due(snapshot, settings, now).filter(|_| self.has_turn(index))
+            {
                 let entry = &mut self.entries[index];
                 (entry.pending.delayed_since, entry.running) = (None, job.as_ref().map(|job| job.name));
                 jobs.extend(job);
@@ -109,7 +111,8 @@ impl Schedule {
         let left = |since, length: Duration| length.saturating_sub(elapsed(since, now));
         let delays = self.entries.iter().filter_map(|entry| entry.pending.delayed_since);
         let delays = delays.map(|since| left(since, settings.commands.delay));
-        let is_afar = self.entries.iter().any(|entry| entry.is_inherited && entry.pending.thread.host.is_some());
+        let is_afar =
+            self.entries.iter().any(|entry| entry.is_inherited && entry.pending.thread.host.is_some());
         let links = is_afar.then(|| left(self.started, settings.ageing.lost_link));
         delays.chain(links).filter(|left| !left.is_zero()).min()
     }
@@ -136,14 +139,20 @@ impl Entry {
     fn is_done(&self, settings: &Settings) -> bool {
         // What an earlier monitor owes waits for settings that can be read.
         let may_be_mistake = self.is_inherited && !settings.mistakes.is_empty();
-        let owes_retraction = self.pending.delayed_since.is_none() && (settings.commands.on_retract.is_some() || may_be_mistake);
+        let owes_retraction = self.pending.delayed_since.is_none()
+            && (settings.commands.on_retract.is_some() || may_be_mistake);
         self.ended.is_some() && self.running.is_none() && !owes_retraction
     }
 
     /// The outer None is "not yet". The inner one is a step that has no command.
     fn due(&self, snapshot: &Snapshot, settings: &Settings, now: Timestamp) -> Option<Option<Job>> {
         let (key, commands) = (&self.pending.key, &settings.commands);
-        let job = |name, command: &CommandLine, event| Job { key: key.clone(), name, command: command.clone(), event };
+        let job = |name, command: &CommandLine, event| Job {
+            key: key.clone(),
+            name,
+            command: command.clone(),
+            event,
+        };
         if let Some(why) = self.ended {
             let event = Event::Retract(Retraction { key: key.clone(), why });
             return commands.on_retract.as_ref().map(|command| Some(job(ON_RETRACT, command, event)));
@@ -164,7 +173,11 @@ impl Pending {
     fn end_in(&self, snapshot: &Snapshot, awaits_links: bool) -> Option<Why> {
         match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
             Some(session) => session.acknowledged.then_some(Why::Acknowledged),
-            None if awaits_links && snapshot.lost_links().any(|host| Some(host) == self.thread.host.as_ref()) => None,
+            None if awaits_links
+                && snapshot.lost_links().any(|host| Some(host) == self.thread.host.as_ref()) =>
+            {
+                None
+            }
             None => Some(Why::it_ended(&self.thread, snapshot)),
         }
     }

@@ -60,7 +60,9 @@ impl World {
             ["unheard", "ack"] => Arc::make_mut(&mut self.snapshot.sessions[0]).acknowledged = true,
             ["done", key] => self.schedule.finished(&Key::new(key)),
             ["wait", seconds] => self.now += Duration::from_secs(seconds.parse().unwrap()),
-            ["pause", what] => (self.snapshot.paused, self.snapshot.paused_screen_only) = (true, what == "screen"),
+            ["pause", what] => {
+                (self.snapshot.paused, self.snapshot.paused_screen_only) = (true, what == "screen")
+            }
             ["resume"] => self.snapshot.paused = false,
             ["link", "down"] => {
                 self.snapshot.sessions.clear();
@@ -70,7 +72,9 @@ impl World {
                 let stored = serde_json::to_string(&self.schedule.pending(&self.settings)).unwrap();
                 self.schedule = Schedule::resuming(serde_json::from_str(&stored).unwrap(), self.now);
             }
-            ["unreadable"] => (self.settings.commands.on_retract, self.settings.mistakes) = (None, vec![String::new()]),
+            ["unreadable"] => {
+                (self.settings.commands.on_retract, self.settings.mistakes) = (None, vec![String::new()])
+            }
             ["mended"] => self.settings = toml_edit::de::from_str(BOTH).unwrap(),
             _ => panic!("no such step: {step:?}"),
         }
