@@ -160,7 +160,8 @@ impl Entry {
         let has_waited = elapsed(self.pending.delayed_since?, now) >= commands.delay;
         let session = snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(key))?;
         let is_paused = snapshot.paused && !snapshot.paused_screen_only;
-        (has_waited && !is_paused && !session.acknowledged && !session.is_silenced()).then(|| {
+        let is_set_aside = session.acknowledged || session.muted || session.snoozed_until.is_some();
+        (has_waited && !is_paused && !is_set_aside).then(|| {
             let mut alert = Alert::new(key.clone(), session, settings.alerts.details);
             alert.excerpt.take_if(|_| !commands.excerpts);
             commands.on_alert.as_ref().map(|command| job(ON_ALERT, command, Event::Alert(alert)))
