@@ -19,8 +19,9 @@ pub struct Runs {
 }
 
 /// Counts a process's CPU from the moment that it is made.
-pub struct Meter<'a> {
-    process: &'a Process,
+pub struct Meter {
+    pid: u32,
+    clock: fn(u32) -> Result<Duration>,
     since: Instant,
     before: Duration,
 }
@@ -59,41 +60,54 @@ impl Runs {
     }
 }
 
-impl<'a> Meter<'a> {
-    pub fn start(process: &'a Process) -> Result<Meter<'a>> {
-        Ok(Meter { process, since: Instant::now(), before: cpu(process)? })
+impl Meter {
+    pub fn start(pid: u32) -> Result<Meter> {
+        Meter::on(pid, cpu)
+    }
+
+    /// The kernel counts the children that have ended in hundredths of a second.
+    pub fn with_children(pid: u32) -> Result<Meter> {
+        Meter::on(pid, |pid| Ok(cpu(pid)? + cpu_of_children(pid)?))
+    }
+
+    fn on(pid: u32, clock: fn(u32) -> Result<Duration>) -> Result<Meter> {
+        Ok(Meter { pid, clock, since: Instant::now(), before: clock(pid)? })
     }
 
     /// As a share of one core.
     pub fn share(&self) -> Result<Figure> {
-        let used = cpu(self.process)? - self.before;
+        let used = (self.clock)(self.pid)? - self.before;
         Ok(Figure(100.0 * used.div_duration_f64(self.since.elapsed()), Unit::Percent))
     }
 }
 
-/// The resident set.
+/// What is its own. The rest of its resident set is code, which the system can share and drop.
 pub fn memory(process: &Process) -> Result<Figure> {
-    megabytes(process, "VmRSS")
-}
-
-pub fn peak_memory(process: &Process) -> Result<Figure> {
-    megabytes(process, "VmHWM")
-}
-
-fn megabytes(process: &Process, field: &str) -> Result<Figure> {
-    let kilobytes = status_of(process.id(), field)? as f64;
+    let kilobytes = status_of(process.id(), "RssAnon")? as f64;
     Ok(Figure(kilobytes / 1024.0, Unit::Megabytes))
 }
 
+pub fn peak_memory(process: &Process) -> Result<Figure> {
+    Ok(Figure(status_of(process.id(), "VmHWM")? as f64 / 1024.0, Unit::Megabytes))
+}
+
 /// To the nanosecond, over all of its threads, those that have ended too.
-pub fn cpu(process: &Process) -> Result<Duration> {
-    let (pid, mut clock, mut time) = (process.id().try_into()?, 0, libc::timespec::default());
+pub fn cpu(pid: u32) -> Result<Duration> {
+    let (pid, mut clock, mut time) = (pid.try_into()?, 0, libc::timespec::default());
     // SAFETY: each call only writes to the variable that it is lent.
     let is_read = unsafe {
         libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
     };
     ensure!(is_read, "the process has ended");
     Ok(Duration::new(time.tv_sec.try_into()?, time.tv_nsec.try_into()?))
+}
+
+fn cpu_of_children(pid: u32) -> Result<Duration> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    // Fields 16 and 17, counted from the end of the name, which is the second.
+    let fields = stat.rsplit_once(')').context("it has no name")?.1.split_whitespace().skip(13).take(2);
+    let ticks = fields.map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    Ok(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
 }
 
 fn cpu_of_ended_children() -> Duration {

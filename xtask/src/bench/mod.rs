@@ -44,7 +44,7 @@ pub struct Arguments {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Section {
-    /// From a completion on disk to the state on the stream
+    /// From a completion on disk to the state on the stream, and to the alert
     Latency,
     /// `status` with no monitor running, and the floor under it
     Start,
@@ -60,6 +60,8 @@ enum Section {
     Desktop,
     /// 200 live sessions
     Crowd,
+    /// 200 sessions in tmux: marks, terminal alerts, and reading panes
+    Tmux,
     /// 10 other machines
     Remotes,
 }
@@ -120,6 +122,7 @@ impl Section {
             Section::Commands => sections::commands,
             Section::Desktop => sections::desktop,
             Section::Crowd => sections::crowd,
+            Section::Tmux => sections::tmux,
             Section::Remotes => sections::remotes,
         }
     }
@@ -163,7 +166,7 @@ impl Bench {
         ));
         report.note(format!(
             "Times are medians unless a row says otherwise. CPU is a share of one core, over {} when idle. \
-             Memory is RSS, with 1 MB = 1,048,576 bytes.",
+             Memory is private memory (`RssAnon`), with 1 MB = 1,048,576 bytes.",
             humantime::format_duration(self.window),
         ));
         report.note(self.peer.as_ref().map_or(Ok("abtop is not on the PATH.".into()), Peer::describe)?);

@@ -23,6 +23,13 @@ pub struct Monitor {
     pub stream: Observer,
 }
 
+/// What shows that a turn has finished.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Finished {
+    InSnapshot,
+    ByAlert,
+}
+
 impl Product {
     pub fn command(&self, home: &Home, arguments: &[&str]) -> Command {
         let mut command = home.command(&self.0);
@@ -52,23 +59,32 @@ impl Product {
         // monitor's CPU time.
         let socket = live.home.socket();
         wait_until("the monitor listens", || Ok(UnixStream::connect(&socket).is_ok()))?;
-        let (events, stdout) = io::pipe()?;
-        let reader = Process::spawn(self.command(live.home, &["watch", "--json"]).stdout(stdout))?;
-        let mut unread = Vec::new();
-        let mut stream = Observer::new(events, Box::new(move |bytes| decode(&mut unread, bytes)));
+        let (reader, mut stream) = self.watch(live.home, Finished::InSnapshot)?;
         stream.await_listed(live.projects())?;
         Ok(Monitor { reader, process, stream })
     }
+
+    pub fn watch(&self, home: &Home, finished: Finished) -> Result<(Process, Observer)> {
+        let (events, stdout) = io::pipe()?;
+        let reader = Process::spawn(self.command(home, &["watch", "--json"]).stdout(stdout))?;
+        let mut unread = Vec::new();
+        Ok((reader, Observer::new(events, Box::new(move |bytes| decode(&mut unread, bytes, finished)))))
+    }
 }
 
-fn decode(unread: &mut Vec<u8>, bytes: &[u8]) -> Result<Vec<(String, bool)>> {
+fn decode(unread: &mut Vec<u8>, bytes: &[u8], finished: Finished) -> Result<Vec<(String, bool)>> {
     unread.extend(bytes);
     let rest = unread.split_off(unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
     let mut shown = Vec::new();
     for line in String::from_utf8(std::mem::replace(unread, rest))?.lines() {
-        if let Event::Snapshot(snapshot) = serde_json::from_str(line)? {
-            let rows = snapshot.sessions.iter().filter(|row| row.live == Some(true));
-            shown.extend(rows.filter_map(|row| Some((row.project.clone()?, row.state == State::YourTurn))));
+        match serde_json::from_str(line)? {
+            Event::Snapshot(snapshot) => {
+                let rows = snapshot.sessions.iter().filter(|row| row.live == Some(true));
+                let states = rows.filter_map(|row| Some((row.project.clone()?, row.state == State::YourTurn)));
+                shown.extend(states.filter(|(_, has_ended)| finished == Finished::InSnapshot || !has_ended));
+            }
+            Event::Alert(alert) if finished == Finished::ByAlert => shown.extend(alert.project.map(|it| (it, true))),
+            _ => {}
         }
     }
     Ok(shown)

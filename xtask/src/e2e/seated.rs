@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
 
-/// A Claude session whose process is one that already runs in a pane.
+/// A session whose process is one that already runs in a pane.
 pub struct Seated {
     pub agent: Agent,
     pane: Pane,
@@ -20,10 +20,15 @@ struct Pane {
 }
 
 impl Seated {
+    /// One of Claude's.
     pub fn new(home: PathBuf, pid: Pid, project: &str) -> Result<Seated> {
         let claude = "claude".parse().map_err(anyhow::Error::msg)?;
         let agent = Agent::new(claude, project, Traits::default(), Timestamp::now());
-        Ok(Seated { agent, pane: Pane { home, pid } })
+        Ok(Seated::with(agent, home, pid))
+    }
+
+    pub fn with(agent: Agent, home: PathBuf, pid: Pid) -> Seated {
+        Seated { agent, pane: Pane { home, pid } }
     }
 
     pub fn does(&mut self, action: Action) -> Result<()> {

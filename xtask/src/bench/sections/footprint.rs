@@ -30,8 +30,8 @@ pub fn idle(bench: &Bench, report: &mut Report) -> Result<()> {
     let peer = top.as_ref().map(|top| &top.process);
     let ([usual, long], peer) = at_rest(bench, [&usual.process, &long.process], peer)?;
 
-    report.row("Idle CPU", usual.cpu).peer(peer.map(|peer| peer.cpu)).share_of_peer(0.04);
-    report.row("Resident memory", usual.memory).peer(peer.map(|peer| peer.memory)).at_most(9.0);
+    report.row("Idle CPU", usual.cpu).peer(peer.map(|peer| peer.cpu)).share_of_peer(0.03);
+    report.row("Memory", usual.memory).peer(peer.map(|peer| peer.memory)).at_most(3.0);
     for (what, long, usual) in [("idle CPU", long.cpu, usual.cpu), ("memory", long.memory, usual.memory)] {
         report.row(format!("{} sessions: {what}", bench.sessions * GROWTH), long);
         report.row(format!("The same, against {}", bench.sessions), long.over(usual)).at_most(1.5);
@@ -49,9 +49,9 @@ pub fn load(bench: &Bench, report: &mut Report) -> Result<()> {
         during([&monitor.process, &monitor.reader], peer, || write_for(&mut live, LOAD))?;
 
     let what = format!("CPU at {} x {RECORDS_PER_SECOND} records/s", Cast::SIX.count);
-    report.row(what, ours.cpu).peer(peer.map(|peer| peer.cpu)).share_of_peer(0.5);
+    report.row(what, ours.cpu).peer(peer.map(|peer| peer.cpu)).share_of_peer(0.4);
     report.row("The same, of the `watch --json` that is reading", reader.cpu);
-    report.row("Resident memory after that", ours.memory).peer(peer.map(|peer| peer.memory)).at_most(9.0);
+    report.row("Memory after that", ours.memory).peer(peer.map(|peer| peer.memory)).at_most(3.0);
     Ok(())
 }
 
@@ -73,7 +73,7 @@ fn during<const N: usize>(
     work: impl FnOnce() -> Result<()>,
 ) -> Result<([Footprint; N], Option<Footprint>)> {
     let processes = || ours.into_iter().chain(peer);
-    let meters = processes().map(Meter::start).collect::<Result<Vec<_>>>()?;
+    let meters = processes().map(|process| Meter::start(process.id())).collect::<Result<Vec<_>>>()?;
     work()?;
     let read =
         |(meter, process): (&Meter, _)| Ok(Footprint { cpu: meter.share()?, memory: memory(process)? });

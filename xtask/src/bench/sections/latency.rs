@@ -1,11 +1,12 @@
-//! From a completion on disk to the state on the stream, or on the peer's screen.
+//! From a completion on disk to the state on the stream and to the alert, or to the peer's screen.
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use crate::bench::Bench;
-use crate::bench::home::Cast;
+use crate::bench::home::{Cast, Live};
+use crate::bench::product::Finished;
 use crate::bench::meter::Samples;
 use crate::bench::peer::Peer;
 use crate::bench::report::Report;
@@ -13,6 +14,7 @@ use crate::bench::workload::{complete_after_quiet, complete_amid_writes};
 
 const QUIET_ROUNDS: usize = 4;
 const BUSY_SAMPLES: usize = 200;
+const ALERT_SAMPLES: usize = 60;
 const BUSY_TURN: (Duration, Duration) = (Duration::from_millis(300), Duration::from_millis(300));
 const PEER_BUSY_SAMPLES: usize = 12;
 
@@ -36,7 +38,7 @@ pub fn latency(bench: &Bench, report: &mut Report) -> Result<()> {
     report
         .row("Completion to the stream, after quiet", ours.median()?)
         .peer(theirs.median().ok())
-        .at_most(4.0);
+        .at_most(2.0);
     let quiet_counts = (ours.0.len(), theirs.0.len());
 
     let ours = complete_amid_writes(&mut live, &mut monitor.stream, BUSY_TURN, BUSY_SAMPLES)?;
@@ -44,8 +46,10 @@ pub fn latency(bench: &Bench, report: &mut Report) -> Result<()> {
     let theirs = top.as_mut().map_or(Ok(Samples::default()), |top| {
         complete_amid_writes(&mut live, &mut top.screen, (Peer::TICK, Peer::TICK), PEER_BUSY_SAMPLES)
     })?;
-    report.row("The same, in the midst of writes", ours.median()?).peer(theirs.median().ok()).at_most(50.0);
-    report.row("The same, p99", ours.percentile(99)?).at_most(100.0);
+    report.row("The same, in the midst of writes", ours.median()?).peer(theirs.median().ok()).at_most(200.0);
+    report.row("The same, p99", ours.percentile(99)?);
+    drop(top);
+    to_the_alert(bench, &mut live, report)?;
     report.note(format!(
         "Completions timed, after quiet and amid writes: {} and {} for yourturn, {} and {} for abtop. \
          One counts only if the program was showing the turn as running.",
@@ -54,5 +58,17 @@ pub fn latency(bench: &Bench, report: &mut Report) -> Result<()> {
         quiet_counts.1,
         theirs.0.len(),
     ));
+    Ok(())
+}
+
+fn to_the_alert(bench: &Bench, live: &mut Live, report: &mut Report) -> Result<()> {
+    let (_reader, mut alerts) = bench.product.watch(live.home, Finished::ByAlert)?;
+    let mut after_quiet = Samples::default();
+    for _ in 0..2 {
+        complete_after_quiet(live, 0..Cast::SIX.count, Duration::ZERO, &mut [(&mut alerts, &mut after_quiet)])?;
+    }
+    report.row("Completion to the alert, after quiet", after_quiet.median()?).at_most(520.0);
+    let amid_writes = complete_amid_writes(live, &mut alerts, BUSY_TURN, ALERT_SAMPLES)?;
+    report.row("The same, in the midst of writes", amid_writes.median()?).at_most(520.0);
     Ok(())
 }

@@ -6,6 +6,7 @@ mod footprint;
 mod latency;
 mod scale;
 mod start;
+mod tmux;
 
 pub(super) use self::commands::commands;
 pub(super) use self::desktop::desktop;
@@ -13,6 +14,7 @@ pub(super) use self::footprint::{idle, load};
 pub(super) use self::latency::latency;
 pub(super) use self::scale::{crowd, remotes};
 pub(super) use self::start::{large, start};
+pub(super) use self::tmux::tmux;
 
 /// How often a command is run for its median.
 const RUNS: usize = 21;

@@ -18,7 +18,7 @@ pub fn start(bench: &Bench, report: &mut Report) -> Result<()> {
     let live = bench.usual(Cast::SIX)?;
     let (ours, theirs) = status_of_both(bench, &live, RUNS)?;
     let usual = ours.wall.median()?;
-    report.row("`status --json` with no monitor", usual).peer(theirs.wall.median().ok()).share_of_peer(0.5);
+    report.row("`status --json` with no monitor", usual).peer(theirs.wall.median().ok()).share_of_peer(0.3);
     report.row("The same, CPU time", ours.cpu.median()?).peer(theirs.cpu.median().ok());
     report.row("The floor: a bare walk that stats the same files, on one thread", floor(&live)?);
     drop(live);
@@ -39,7 +39,7 @@ pub fn large(bench: &Bench, report: &mut Report) -> Result<()> {
             let monitor = bench.product.monitor(&live)?;
             // Work that is put off until after the first snapshot counts too.
             sleep(QUIET);
-            meter::cpu(&monitor.process)
+            meter::cpu(monitor.process.id())
         })?;
         let (_, theirs) = status_of_both(bench, &live, 3)?;
         anyhow::Ok((ours.median()?, theirs.cpu.median().ok()))
