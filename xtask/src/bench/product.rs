@@ -80,10 +80,13 @@ fn decode(unread: &mut Vec<u8>, bytes: &[u8], finished: Finished) -> Result<Vec<
         match serde_json::from_str(line)? {
             Event::Snapshot(snapshot) => {
                 let rows = snapshot.sessions.iter().filter(|row| row.live == Some(true));
-                let states = rows.filter_map(|row| Some((row.project.clone()?, row.state == State::YourTurn)));
+                let states =
+                    rows.filter_map(|row| Some((row.project.clone()?, row.state == State::YourTurn)));
                 shown.extend(states.filter(|(_, has_ended)| finished == Finished::InSnapshot || !has_ended));
             }
-            Event::Alert(alert) if finished == Finished::ByAlert => shown.extend(alert.project.map(|it| (it, true))),
+            Event::Alert(alert) if finished == Finished::ByAlert => {
+                shown.extend(alert.project.map(|it| (it, true)))
+            }
             _ => {}
         }
     }

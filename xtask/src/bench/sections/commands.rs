@@ -78,9 +78,14 @@ pub fn commands(bench: &Bench, report: &mut Report) -> Result<()> {
         sleep(QUIET);
         let written = live.say(FINISHED, Action::Completes, &answer)?;
         sleep(QUIET);
-        let Some(Shown::FinishedSince(at)) = monitor.stream.shown(&project)? else { bail!("it was not shown") };
+        let Some(Shown::FinishedSince(at)) = monitor.stream.shown(&project)? else {
+            bail!("it was not shown")
+        };
         Ok(at - written)
     };
-    report.row("Completion with an answer of 1 MB, to the stream", Samples::collect(5, with_long_answer)?.median()?);
+    report.row(
+        "Completion with an answer of 1 MB, to the stream",
+        Samples::collect(5, with_long_answer)?.median()?,
+    );
     Ok(())
 }

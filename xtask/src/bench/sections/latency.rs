@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 
 use crate::bench::Bench;
 use crate::bench::home::{Cast, Live};
-use crate::bench::product::Finished;
 use crate::bench::meter::Samples;
 use crate::bench::peer::Peer;
+use crate::bench::product::Finished;
 use crate::bench::report::Report;
 use crate::bench::workload::{complete_after_quiet, complete_amid_writes};
 
@@ -65,7 +65,12 @@ fn to_the_alert(bench: &Bench, live: &mut Live, report: &mut Report) -> Result<(
     let (_reader, mut alerts) = bench.product.watch(live.home, Finished::ByAlert)?;
     let mut after_quiet = Samples::default();
     for _ in 0..2 {
-        complete_after_quiet(live, 0..Cast::SIX.count, Duration::ZERO, &mut [(&mut alerts, &mut after_quiet)])?;
+        complete_after_quiet(
+            live,
+            0..Cast::SIX.count,
+            Duration::ZERO,
+            &mut [(&mut alerts, &mut after_quiet)],
+        )?;
     }
     report.row("Completion to the alert, after quiet", after_quiet.median()?).at_most(520.0);
     let amid_writes = complete_amid_writes(live, &mut alerts, BUSY_TURN, ALERT_SAMPLES)?;

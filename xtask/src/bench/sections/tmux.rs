@@ -53,7 +53,9 @@ pub fn tmux(bench: &Bench, report: &mut Report) -> Result<()> {
             let pane = format!(":{blocked}");
             tmux.run(&["select-pane", "-t", &pane, "-T", &format!("[ ! ] Action Required | p{blocked}")])?;
         }
-        prompts.0.push(client.shows("the count", |screen| screen.contains(&format!("{blocked} blocked")))? - began);
+        prompts.0.push(
+            client.shows("the count", |screen| screen.contains(&format!("{blocked} blocked")))? - began,
+        );
     }
     report.row(what("a prompt to the status line"), prompts.median()?);
     report.row("The same, the slowest", prompts.percentile(100)?);
@@ -78,7 +80,11 @@ pub fn tmux(bench: &Bench, report: &mut Report) -> Result<()> {
     report.row(what("memory"), memory(&monitor.process)?);
     let sessions = bench.product.snapshot(&live)?.sessions;
     let blocked = sessions.iter().filter(|session| session.state == State::NeedsInput).count();
-    ensure!((sessions.len(), blocked) == (SESSIONS, AT_PROMPTS), "it lists {}, {blocked} blocked", sessions.len());
+    ensure!(
+        (sessions.len(), blocked) == (SESSIONS, AT_PROMPTS),
+        "it lists {}, {blocked} blocked",
+        sessions.len()
+    );
 
     drop(monitor);
     for session in &mut seated {
@@ -105,17 +111,29 @@ impl<'a> Tmux<'a> {
         let name = ["claude", "codex"][index % 2];
         let provider = name.parse().map_err(anyhow::Error::msg)?;
         let agent = Agent::new(provider, &format!("p{}", index + 1), Traits::default(), Timestamp::now());
-        let lock = if name == "codex" { format!("3>>.codex/thread-writer-locks/{}.lock", agent.id) } else { String::new() };
-        let pid = self.run(&["new-window", "-d", "-P", "-F", "#{pane_pid}", &format!("exec run/{name} {lock}")])?;
-        wait_until("the pane's program runs", || Ok(fs::read_to_string(format!("/proc/{pid}/comm"))?.trim() == name))?;
-        let mut seated = Seated::with(agent, self.0.path().to_owned(), Pid(pid.parse().context("tmux named no pane")?));
+        let lock = if name == "codex" {
+            format!("3>>.codex/thread-writer-locks/{}.lock", agent.id)
+        } else {
+            String::new()
+        };
+        let pid =
+            self.run(&["new-window", "-d", "-P", "-F", "#{pane_pid}", &format!("exec run/{name} {lock}")])?;
+        wait_until("the pane's program runs", || {
+            Ok(fs::read_to_string(format!("/proc/{pid}/comm"))?.trim() == name)
+        })?;
+        let mut seated =
+            Seated::with(agent, self.0.path().to_owned(), Pid(pid.parse().context("tmux named no pane")?));
         seated.does(Action::Prompts)?;
         Ok(seated)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.0.command("tmux");
-        command.args(["-u", "-S"]).arg(self.0.path().join("run/tmux")).args(arguments).env("TERM", "xterm-256color");
+        command
+            .args(["-u", "-S"])
+            .arg(self.0.path().join("run/tmux"))
+            .args(arguments)
+            .env("TERM", "xterm-256color");
         command
     }
 
