@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use watcher::{Area, Interest, Now, Steady};
 
 use crate::checkout::Checkouts;
@@ -15,13 +16,15 @@ use crate::ids::Pid;
 use crate::panes::Panes;
 use crate::process::Processes;
 use crate::providers::Provider;
-use crate::source::{Source, World};
+use crate::source::{Source, World, modified};
 
 /// All that is known about one provider. It replaces the report before it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Report {
     pub provider: Provider,
     pub reading: Reading,
+    /// When the last of the files was written whose change led to this report.
+    pub written: Option<Timestamp>,
 }
 
 /// Where a provider's files are.
@@ -40,6 +43,13 @@ pub struct Parser {
     checks: Checks,
     checkouts: Checkouts,
     world: World,
+}
+
+/// Two reports that say the same are the same, whenever their files were written.
+impl PartialEq for Report {
+    fn eq(&self, other: &Report) -> bool {
+        self.provider == other.provider && self.reading == other.reading
+    }
 }
 
 impl Places {
@@ -107,7 +117,7 @@ impl Parser {
         let details = reading.evidence.iter_mut().map(|evidence| &mut evidence.details);
         self.checkouts
             .fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
-        Report { provider: self.provider, reading }
+        Report { provider: self.provider, reading, written: changed.iter().filter_map(|file| modified(file)).max() }
     }
 
     /// Whether these files may be read later, provided that they are read with the next that cannot wait.

@@ -16,6 +16,8 @@ mod remote;
 mod responses;
 mod rule;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 pub use crate::board::Board;
 pub use crate::explain::{Explanation, Health};

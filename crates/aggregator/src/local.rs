@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use adapters::{Evidence, Report, Role, SessionId};
 use watcher::{Now, Steady};
@@ -12,8 +13,11 @@ use crate::describe::describe;
 use crate::memory::Memory;
 use crate::policy::{Ageing, Visibility};
 use crate::responses::Responses;
+use crate::rule::Rule;
 use crate::snapshot::{Hidden, Key, Session, State};
 
+/// No look comes this late, so a file that seems older was stamped by a clock that is behind.
+const LATEST_LOOK: Duration = Duration::from_secs(35);
 /// Deeper than subagents nest. It also ends a cycle of parents.
 const GENERATIONS: usize = 8;
 
@@ -68,6 +72,8 @@ impl Local {
     ) -> Vec<Session> {
         let mut timer = self.ages.timer(now, deadline);
         let mut children = children_by_ancestor(&self.report.reading.evidence);
+        let written = self.report.written.take().map(|written| now.place(written));
+        let written = written.filter(|&written| now.steady.since(written) < LATEST_LOOK);
         let mut rows = Vec::new();
         for own in &self.report.reading.evidence {
             let memory = self.memories.entry(own.id.clone()).or_default();
@@ -84,11 +90,12 @@ impl Local {
                 .mark
                 .as_ref()
                 .map(|mark| Key::new(format!("{}:{}:{mark}", self.report.provider, own.id)));
-            let since = memory.note(&verdict, key, self.is_first, ageing, &timer);
+            let since = memory.note(&verdict, key, written, self.is_first, ageing, &timer);
             memory.review(hidden.is_none(), responses, ageing, &mut timer);
             let last_sign = last_sign(&family, &timer);
             if verdict.state != State::Idle
                 || own.owner.pid().is_some()
+                || verdict.rule == Rule::Expired && memory.has_just_changed(&mut timer)
                 || !timer.is_past(last_sign + ageing.listed)
             {
                 let session = Session {
@@ -97,6 +104,7 @@ impl Local {
                     excerpt: verdict.excerpt,
                     key: memory.key.clone(),
                     backlog: memory.backlog,
+written: memory.written,
                     recent: memory.recent.clone(),
                     hidden,
                     ..Session::new(self.report.provider, own.id.clone(), verdict.state, since)

@@ -20,6 +20,7 @@ pub(crate) struct Memory {
     pub(crate) recent: Vec<Transition>,
     pub(crate) key: Option<Key>,
     pub(crate) backlog: bool,
+    pub(crate) written: Option<Steady>,
     pub(crate) last_blocked: Option<Steady>,
     seen: Option<Steady>,
     is_held: bool,
@@ -29,6 +30,12 @@ impl Memory {
     /// Whether a handoff stands that arose under the monitor's eyes, and that is kept for the user to see.
     pub(crate) fn is_held(&self) -> bool {
         self.is_held
+    }
+
+    /// A session that expires stays listed for a moment, which tells its expiry from its end.
+    pub(crate) fn has_just_changed(&self, timer: &mut Timer) -> bool {
+        let [.., _, last] = self.recent[..] else { return false };
+        !timer.is_past(timer.at(last.at) + TIME_TO_UNDO)
     }
 
     /// Takes in whether the user has seen what stands.
@@ -49,11 +56,12 @@ impl Memory {
             && self.seen.is_none_or(|seen| !timer.is_past(seen + grace));
     }
 
-    /// Returns when the verdict's state began.
+    /// Returns when the verdict's state began. `written` is the time of the files that have just been read.
     pub(crate) fn note(
         &mut self,
         verdict: &Verdict,
         key: Option<Key>,
+        written: Option<Steady>,
         is_first: bool,
         ageing: &Ageing,
         timer: &Timer,
@@ -65,6 +73,8 @@ impl Memory {
         let wait = if verdict.state == State::Stalled { ageing.stall } else { Default::default() };
         self.backlog = is_first || verdict.since.is_some_and(|since| timer.at(since) + wait < Steady::START);
         self.key = key;
+        // A record's own stamp can be far older than its writing, and another file's writing older than both.
+        self.written = written.zip(verdict.since).map(|(written, since)| written.max(timer.at(since)));
         // Work that goes on after an answer has an earlier stamp, that of its turn.
         let is_in_order = |at: &Timestamp| *at <= timer.now.wall && last.is_none_or(|last| last.at <= *at);
         let at = verdict.since.filter(is_in_order).unwrap_or(timer.now.wall);

@@ -209,6 +209,10 @@ impl Handoff {
         matches!(self.stage, Stage::Shown { .. }) && !self.is_snoozed
     }
 
+    pub(crate) fn is_in_summary(&self) -> bool {
+        self.is_gathered && self.is_shown()
+    }
+
     /// Whether a while in its pane marks it as seen.
     pub(crate) fn can_be_read(&self, policy: &Policy) -> bool {
         self.session.state == State::YourTurn

@@ -82,12 +82,16 @@ impl Queue {
     }
 
     pub fn respond(&mut self, response: Response, now: Now) {
-        let is_member = |handoff: &&mut Handoff| handoff.is_gathered && handoff.is_shown();
+        let is_member = |handoff: &&mut Handoff| handoff.is_in_summary();
         match response {
             Response::Snooze(key, length) if self.summary.is(&key) => {
                 for member in self.handoffs.iter_mut().filter(is_member) {
                     self.ledger.apply(Response::Snooze(member.key.clone(), length), &self.policy, now.wall);
                 }
+            }
+            Response::Snooze(ref key, _) => {
+                self.handoffs.iter_mut().for_each(|handoff| handoff.is_gathered &= handoff.key != *key);
+                self.ledger.apply(response, &self.policy, now.wall);
             }
             // A summary shows no session in full, so dismissing it marks none as seen.
             Response::Acknowledge(mut keys) => {
@@ -136,7 +140,9 @@ impl Queue {
             handoff.confirm_when_due(&self.policy, now.steady, &mut self.effects);
             handoff.follow(&self.ledger, &self.policy, now, &mut self.effects);
         }
-        self.alert_when_due(now.steady);
+        let has_news = self.alert_when_due(now.steady) || has_resumed;
+        let members = self.handoffs.iter().filter(|handoff| handoff.is_in_summary());
+        self.summary.update(members.count(), has_news);
         if self.next_question().is_some_and(|at| at <= now.steady) {
             self.ask_where_the_user_is(now.steady);
         }
@@ -179,7 +185,8 @@ impl Queue {
         handoff.end(Why::it_ended(&handoff.session.thread(), snapshot), now, &mut self.effects);
     }
 
-    fn alert_when_due(&mut self, now: Steady) {
+    /// Returns whether the summary has to be announced afresh.
+    fn alert_when_due(&mut self, now: Steady) -> bool {
         let (ready_after, is_back) = (self.ready_after(now), self.summary.gathers_until(now).is_some());
         let is_due = |handoff: &&mut Handoff| {
             handoff.is_confirmed() && handoff.due(&self.policy, ready_after).is_some_and(|due| due <= now)
@@ -197,8 +204,7 @@ impl Queue {
                 handoff.remind(now);
             }
         }
-        let members = self.handoffs.iter().filter(|handoff| handoff.is_gathered && handoff.is_shown());
-        self.summary.update(members.count(), has_news);
+        has_news
     }
 
     /// The earliest time for a first alert. None during a pause. On coming back, those that are ready wait

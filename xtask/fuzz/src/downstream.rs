@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use notifier::{Notice, Queue};
 use watcher::{Now, Steady};
 use yourturn::cli::format::{self, Bar};
-use yourturn::inbox::words;
+use yourturn::inbox::{Card, Inbox, words};
 
 /// Soon after the tapes were recorded, so that their sessions are not cold.
 const START: Timestamp = Timestamp::constant(1_798_897_200, 0);
@@ -29,7 +29,7 @@ impl Downstream {
         board.configure(Default::default(), Default::default(), hosts);
         board.respond(Default::default());
         for &provider in Provider::ALL {
-            board.report(Report { provider, reading: Default::default() }, now);
+            board.report(Report { provider, reading: Default::default(), written: None }, now);
         }
         Downstream {
             board,
@@ -45,11 +45,13 @@ impl Downstream {
         let snapshot = self.board.snapshot(self.now).expect("every provider has reported");
         self.queue.reconcile(&snapshot, self.now);
         self.now = Now { wall: self.now.wall + time, steady: self.now.steady + time };
-        for notice in self.queue.advance(self.now) {
+        let first = self.queue.advance(self.now);
+        first.looks.into_iter().for_each(|provider| self.queue.looked(provider, self.now.steady));
+        for notice in first.notices.into_iter().chain(self.queue.advance(self.now).notices) {
             match notice {
                 Notice::Alert(alert) => {
                     assert!(self.alerted.insert(alert.key.clone()), "{} alerted twice", alert.key);
-                    words::headline(&alert);
+                    Card::new(&alert);
                     self.standing.insert(alert.key);
                 }
                 Notice::Retract(gone) => {
@@ -65,12 +67,13 @@ impl Downstream {
         let snapshot = self.wait(Duration::from_hours(5));
         let json = serde_json::to_string(&snapshot).expect("a snapshot can be printed");
         serde_json::from_str::<Snapshot>(&json).expect("a client can read a snapshot");
+        let inbox = Inbox::new(snapshot.clone());
         for bar in Bar::value_variants() {
-            let text = bar.render_live(&snapshot, self.now.wall);
+            let text = bar.render_live(&inbox, self.now.wall);
             assert!(!text.contains('\x1b'), "{bar:?} passes an escape on");
         }
         for width in [None, Some(1), Some(60)] {
-            format::table(&snapshot, self.now.wall, width);
+            format::table(&inbox, self.now.wall, width);
         }
         for session in &snapshot.sessions {
             assert!(!words::line(session).contains(char::is_control));
