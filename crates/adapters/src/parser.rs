@@ -117,7 +117,11 @@ impl Parser {
         let details = reading.evidence.iter_mut().map(|evidence| &mut evidence.details);
         self.checkouts
             .fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
-        Report { provider: self.provider, reading, written: changed.iter().filter_map(|file| modified(file)).max() }
+        Report {
+            provider: self.provider,
+            reading,
+            written: changed.iter().filter_map(|file| modified(file)).max(),
+        }
     }
 
     /// Whether these files may be read later, provided that they are read with the next that cannot wait.

@@ -104,7 +104,7 @@ impl Local {
                     excerpt: verdict.excerpt,
                     key: memory.key.clone(),
                     backlog: memory.backlog,
-written: memory.written,
+                    written: memory.written,
                     recent: memory.recent.clone(),
                     hidden,
                     ..Session::new(self.report.provider, own.id.clone(), verdict.state, since)

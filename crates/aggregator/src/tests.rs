@@ -24,7 +24,11 @@ fn finished(id: &str, seconds: u64) -> Evidence {
 }
 
 fn report(evidence: impl Into<Vec<Evidence>>) -> Report {
-    Report { provider: PROVIDER, reading: Reading { evidence: evidence.into(), ..Reading::default() }, written: None }
+    Report {
+        provider: PROVIDER,
+        reading: Reading { evidence: evidence.into(), ..Reading::default() },
+        written: None,
+    }
 }
 
 /// One that has made its first snapshot, of these sessions.
@@ -100,7 +104,11 @@ fn a_label_is_the_repository_or_else_the_folder_behind_any_host() {
         evidence
     };
     let mut board = board([]);
-    let local = [within("a", 1, Some("shop"), Some("auth")), within("b", 2, Some("web"), None), within("c", 3, None, None)];
+    let local = [
+        within("a", 1, Some("shop"), Some("auth")),
+        within("b", 2, Some("web"), None),
+        within("c", 3, None, None),
+    ];
     board.report(report(local), at(3));
     let theirs = Session::new(PROVIDER, SessionId::new("d"), State::Working, at(4).wall);
     let sessions = vec![Arc::new(Session { project: Some("ml".to_owned()), ..theirs })];
