@@ -28,6 +28,17 @@ impl<'a> Icon<'a> {
         self.property(&self.name, "/StatusNotifierItem", "org.kde.StatusNotifierItem", name)
     }
 
+    /// The icon as a file in the PAM format.
+    pub fn picture(&self) -> Result<Vec<u8>> {
+        let pixmap = self.get("IconPixmap")?;
+        let (_, bytes) = pixmap.split_once("bytes [").context("the icon has no picture")?;
+        let bytes: Vec<u8> = bytes.split_whitespace().map_while(|byte| u8::from_str_radix(byte, 16).ok()).collect();
+        let size = (bytes.len() / 4).isqrt();
+        let header = format!("P7\nWIDTH {size}\nHEIGHT {size}\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n");
+        let pixels = bytes.as_chunks().0.iter().flat_map(|&[alpha, red, green, blue]| [red, green, blue, alpha]);
+        Ok(header.bytes().chain(pixels).collect())
+    }
+
     /// Each entry's id and label.
     pub fn menu(&self) -> Result<Vec<(String, String)>> {
         let layout = self.call_menu("GetLayout", &["int32:0", "int32:-1", "array:string:label"])?;

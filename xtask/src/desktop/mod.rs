@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 pub use self::icon::Icon;
-pub use self::sight::{DISMISS, LIST, PANEL, SNOOZE, aim};
+pub use self::sight::{DISMISS, LIST, OPEN, OTHERS, PANEL, SNOOZE, aim};
 use crate::process::{Process, output, wait_until};
 
 /// The middle of the first icon in the tray.

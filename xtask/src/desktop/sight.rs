@@ -12,8 +12,10 @@ pub const PANEL: &str = "yourturn alert";
 pub const LIST: &str = "yourturn sessions";
 
 /// The middles of the panel's buttons.
-pub const DISMISS: (i32, i32) = (172, 105);
-pub const SNOOZE: (i32, i32) = (256, 105);
+pub const DISMISS: (i32, i32) = (266, 105);
+pub const SNOOZE: (i32, i32) = (350, 105);
+pub const OPEN: (i32, i32) = (440, 105);
+pub const OTHERS: (i32, i32) = (104, 105);
 
 impl Desktop {
     /// The id of the visible window with this title.

@@ -1,15 +1,18 @@
 //! `cargo xtask screenshots`: the images in `docs/images`, taken of the real program on a private desktop.
 //! The sessions in them are made up. Install the font Inter first (Debian: `fonts-inter`).
+//!
+//! It leaves more in `screenshots` beside the program, to look at after a change: each surface with few and
+//! with many sessions.
 
 mod samples;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use aggregator::Session;
+use aggregator::{Session, Snapshot};
 use anyhow::{Result, ensure};
 use notifier::Alert;
 use serde_json::{Value, json};
@@ -17,98 +20,142 @@ use yourturn::pipeline::Event;
 use yourturn::storage::files;
 use yourturn::storage::folders::Folders;
 
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, Icon, LIST, PANEL, TRAY_ICON};
 use crate::process::{Process, wait_until};
 use crate::project::{self, Build};
 
-/// Everything is drawn at twice its size, to be shown at half its width.
+/// The windows are drawn at twice their size, to be shown at half their width.
 const SCALE: &str = "2";
+const THEMES: [&str; 2] = ["light", "dark"];
 
 /// Neither the X server nor the tray says when a frame has reached the screen.
 const SETTLE: Duration = Duration::from_secs(1);
 
 pub fn run() -> Result<()> {
     let program = Build::Debug.make()?;
-    let folder = project::root().join("docs/images");
-    fs::create_dir_all(&folder)?;
-    let desktop = Desktop::bare((1920, 1400))?;
-    desktop.run(&["xdotool", "mousemove", "0", "1399"])?;
-    let studio = Studio { desktop, program: &program, folder: &folder };
+    let (docs, review) = (project::root().join("docs/images"), program.with_file_name("screenshots"));
+    fs::create_dir_all(&review)?;
+    let studio = Studio { desktop: Desktop::bare((1920, 1600))?, program };
+    studio.desktop.run(&["xdotool", "mousemove", "0", "1599"])?;
 
-    let snapshot = samples::snapshot(samples::sessions());
-    let alert = |session: &Session| Some(Alert::new(session.key.clone()?, session, true));
-    let alerts: Vec<_> = snapshot.waiting().filter_map(|session| alert(session)).collect();
-    for theme in ["light", "dark"] {
-        let queue = json!({ "alerts": { "alerts": alerts, "theme": theme } });
-        studio.window("panel", "yourturn alert", theme, &queue)?;
-        let sessions = json!({ "sessions": { "snapshot": snapshot, "theme": theme } });
-        studio.window("list", "yourturn sessions", theme, &sessions)?;
+    let icons = studio.icons()?;
+    studio.sheet(&icons, &[("#2b2b2b", 48)], &docs.join("icons.png"))?;
+    let rows = [("#f2f2f2", 16), ("#1c1c1c", 16), ("#f2f2f2", 32), ("#1c1c1c", 32)];
+    studio.sheet(&icons, &rows, &review.join("icons.png"))?;
+    for theme in THEMES {
+        studio.windows(12, theme, |kind| docs.join(format!("{kind}-{theme}.png")))?;
+        for sessions in [3, 30] {
+            let file = |kind: &str| review.join(format!("{kind}-{sessions}-{theme}.png"));
+            studio.windows(sessions, theme, file)?;
+            studio.menu(sessions, theme, &file("menu"))?;
+        }
     }
-    studio.icons()
+    Ok(())
 }
 
-struct Studio<'a> {
+struct Studio {
     desktop: Desktop,
-    program: &'a Path,
-    folder: &'a Path,
+    program: PathBuf,
 }
 
-impl Studio<'_> {
-    fn window(&self, kind: &str, title: &str, theme: &str, message: &Value) -> Result<()> {
+impl Studio {
+    fn windows(&self, sessions: usize, theme: &str, file: impl Fn(&str) -> PathBuf) -> Result<()> {
+        let snapshot = samples::snapshot(sessions);
+        let alert = |session: &Session| Some(Alert::new(session.key.clone()?, session, true));
+        let alerts: Vec<_> = snapshot.waiting().filter_map(|session| alert(session)).collect();
+        let alert = json!({ "alert": { "alert": alerts[0], "others": alerts.len() - 1, "theme": theme } });
+        self.window("panel", PANEL, &alert, &file("panel"))?;
+        self.window("list", LIST, &json!({ "sessions": { "snapshot": snapshot, "theme": theme } }), &file("list"))
+    }
+
+    fn window(&self, kind: &str, title: &str, message: &Value, file: &Path) -> Result<()> {
         let ((stdin, mut to_window), (from_window, stdout)) = (io::pipe()?, io::pipe()?);
-        let mut command = self.desktop.command(self.program);
+        let mut command = self.desktop.command(&self.program);
         command.args(["window", kind]).env("WINIT_X11_SCALE_FACTOR", SCALE).stdin(stdin).stdout(stdout);
         let _window = Process::spawn(&mut command)?;
         drop(command);
         writeln!(to_window, "{message}")?;
-        let mut answers = BufReader::new(from_window);
-        ensure!(answers.read_line(&mut String::new())? > 0, "the {kind} did not show");
+        let mut answers = BufReader::new(from_window).lines();
+        ensure!(answers.any(|answer| answer.is_ok_and(|answer| answer == "\"shown\"")), "the {kind} did not show");
         thread::sleep(SETTLE);
 
         let id = self.desktop.run(&["xdotool", "search", "--name", title])?;
         // Only the panel's cut corners are pure black.
-        self.save(&["import", "-window", &id, "-transparent", "black"], &format!("{kind}-{theme}.png"))
+        save(&self.desktop, &["import", "-window", &id, "-transparent", "black"], file)
     }
 
-    /// A resident's own tray icon. The samples reach it as another machine's sessions.
-    fn icons(&self) -> Result<()> {
-        let (desktop, home) = (&self.desktop, self.desktop.home());
-        let feed_path = home.join("feed.jsonl");
-        let mut feed = File::create(&feed_path)?;
-        let command = json!(["tail", "-f", feed_path]);
-        let settings = format!("alerts.kinds = []\nremote = [{{ name = \"box\", command = {command} }}]\n");
-        files::write_atomically(&Folders::under(&home).settings_file(), settings.as_bytes())?;
+    /// The menu in a real tray, on a screen of 800 px.
+    fn menu(&self, sessions: usize, theme: &str, file: &Path) -> Result<()> {
+        let desktop = Desktop::bare((1280, 800))?;
+        let _tray = desktop.spawn(&["env", &format!("GTK_THEME=Adwaita:{theme}"), "xfce4-panel", "--disable-wm-check"])?;
+        let mut resident = Resident::start(&desktop, &self.program)?;
+        wait_until("the icon is in the tray", || Ok(Icon::of(&resident.process, &desktop).is_in_tray()))?;
+        resident.show(samples::snapshot(sessions))?;
+        desktop.click(TRAY_ICON, 3)?;
+        thread::sleep(2 * SETTLE);
+        save(&desktop, &["import", "-window", "root", "-crop", "760x800+0+0", "+repage"], file)
+    }
 
-        let _tray =
-            desktop.spawn(&["env", &format!("GDK_SCALE={SCALE}"), "xfce4-panel", "--disable-wm-check"])?;
-        let _resident = Process::spawn(&mut desktop.command(self.program))?;
-        let yourturn = |argument| desktop.run(&[&self.program.to_string_lossy(), argument]);
-        wait_until("the monitor runs", || Ok(yourturn("logs").is_ok()))?;
+    /// Each sample's caption, and a file with the icon that a resident gives the tray for it.
+    fn icons(&self) -> Result<Vec<(&'static str, String)>> {
+        let _tray = self.desktop.start_tray()?;
+        let mut resident = Resident::start(&self.desktop, &self.program)?;
+        let icon = |(caption, snapshot): (&'static str, Snapshot)| {
+            self.desktop.run(&[&self.program.to_string_lossy(), if snapshot.paused { "pause" } else { "resume" }])?;
+            resident.show(snapshot)?;
+            let file = self.desktop.home().join(format!("{caption}.pam"));
+            fs::write(&file, Icon::of(&resident.process, &self.desktop).picture()?)?;
+            Ok((caption, file.display().to_string()))
+        };
+        samples::icons().into_iter().map(icon).collect()
+    }
 
-        let mut montage =
-            ["montage", "-font", "Inter-Regular", "-pointsize", "22"].map(String::from).to_vec();
-        for (index, (label, snapshot)) in samples::icons().into_iter().enumerate() {
-            writeln!(feed, "{}", json!(Event::Snapshot(snapshot.clone().into())))?;
-            yourturn(if snapshot.paused { "pause" } else { "resume" })?;
-            thread::sleep(2 * SETTLE);
-            let file = home.join(format!("{index}.png")).display().to_string();
-            desktop.run(&["import", "-window", "root", "-crop", "56x56+4+4", "+repage", &file])?;
-            montage.extend(["-label".to_owned(), label.to_owned(), file]);
+    /// The icons side by side, once for each background and size. Small ones are enlarged pixel by pixel.
+    fn sheet(&self, icons: &[(&str, String)], rows: &[(&str, u32)], file: &Path) -> Result<()> {
+        let mut strips = Vec::new();
+        for (background, size) in rows {
+            let strip = self.desktop.home().join(format!("{background}-{size}.png")).display().to_string();
+            let (shrunk, cell) = (format!("{size}x{size}"), if *size < 48 { "96x96+24+20" } else { "48x48+52+20" });
+            let mut montage = vec!["montage", "-font", "Inter-Regular", "-pointsize", "22"];
+            for (caption, icon) in icons {
+                montage.extend(["-label", caption, "(", icon, "-scale", &shrunk, ")"]);
+            }
+            montage.extend(["-filter", "point", "-tile", "x1", "-geometry", cell]);
+            self.desktop.run(&[&montage[..], &["-fill", "#a0a0a0", "-background", background, &strip]].concat())?;
+            strips.push(strip);
         }
-        let corner = format!("{}[1x1+0+0]", home.join("0.png").display());
-        let panel_colour = desktop.run(&["convert", &corner, "-format", "#%[hex:p]", "info:"])?;
-        let layout = ["-tile", "x1", "-geometry", "+52+20", "-fill", "white", "-background", &panel_colour];
-        self.save(&montage.iter().map(String::as_str).chain(layout).collect::<Vec<_>>(), "icons.png")
+        let strips = strips.iter().map(String::as_str);
+        save(&self.desktop, &["convert"].into_iter().chain(strips).chain(["-append"]).collect::<Vec<_>>(), file)
+    }
+}
+
+/// A monitor that the samples reach as another machine's sessions.
+struct Resident {
+    process: Process,
+    feed: File,
+}
+
+impl Resident {
+    fn start(desktop: &Desktop, program: &Path) -> Result<Resident> {
+        let feed = desktop.home().join("feed.jsonl");
+        let command = json!(["tail", "-f", feed]);
+        let settings = format!("alerts.kinds = []\nremote = [{{ name = \"dev\", command = {command} }}]\n");
+        files::write_atomically(&Folders::under(&desktop.home()).settings_file(), settings.as_bytes())?;
+        let resident = Resident { feed: File::create(feed)?, process: Process::spawn(&mut desktop.command(program))? };
+        wait_until("the monitor runs", || Ok(Icon::of(&resident.process, desktop).menu().is_ok()))?;
+        Ok(resident)
     }
 
-    /// Runs an ImageMagick command that lacks only its output.
-    fn save(&self, command: &[&str], name: &str) -> Result<()> {
-        let file = self.folder.join(name);
-        self.desktop.run(
-            &[command, &["-strip", "+dither", "-colors", "255", "-depth", "8", &file.to_string_lossy()]]
-                .concat(),
-        )?;
-        println!("{}", file.display());
+    fn show(&mut self, snapshot: Snapshot) -> Result<()> {
+        writeln!(self.feed, "{}", json!(Event::Snapshot(snapshot.into())))?;
+        thread::sleep(2 * SETTLE);
         Ok(())
     }
+}
+
+/// Runs an ImageMagick command that lacks only its output.
+fn save(desktop: &Desktop, command: &[&str], file: &Path) -> Result<()> {
+    desktop.run(&[command, &["-strip", "+dither", "-colors", "255", "-depth", "8", &file.to_string_lossy()]].concat())?;
+    println!("{}", file.display());
+    Ok(())
 }

@@ -2,100 +2,75 @@
 
 use std::sync::Arc;
 
-use adapters::{Context, Provider, RateLimit, Reason, SessionId};
+use adapters::Reason::{Permission, Plan, Question, RateLimit};
+use adapters::{Context, Excerpt, Reason, SessionId};
 use aggregator::State::{Failed, Idle, NeedsInput, Stalled, Working, YourTurn};
-use aggregator::{Host, Key, SCHEMA, Session, Snapshot, State, Transition};
+use aggregator::{Key, SCHEMA, Session, Snapshot, State};
 use jiff::{SignedDuration, Timestamp};
 
-const CLAUDE: Provider = Provider::ALL[0];
-const CODEX: Provider = Provider::ALL[1];
+/// Agent, state, reason, minutes in that state, label, title and excerpt.
+type Sample = (&'static str, State, Option<Reason>, i64, &'static str, &'static str, &'static str);
 
-pub fn snapshot(sessions: Vec<Session>) -> Snapshot {
-    Snapshot { schema: SCHEMA, sessions: sessions.into_iter().map(Arc::new).collect(), ..Snapshot::default() }
-}
-
-/// Most urgent first.
 #[rustfmt::skip]
-pub fn sessions() -> Vec<Session> {
-    let limit = |used_percent, minutes| RateLimit { used_percent, window_minutes: Some(minutes), resets_at: None };
-    vec![
-        Session {
-            reason: Some(Reason::Permission),
-            tool: Some("Bash".into()),
-            ..session(CLAUDE, "Run the database migration", "shop-api main", 84,
-                &[(Working, 1500), (YourTurn, 900), (Working, 600), (NeedsInput, 12)])
-        },
-        Session {
-            rate_limits: vec![limit(42.0, 300), limit(18.0, 10_080)],
-            ..session(CODEX, "Fix the flaky checkout test", "storefront fix/checkout", 96,
-                &[(Idle, 900), (Working, 840), (YourTurn, 70)])
-        },
-        session(CLAUDE, "Write the release notes for 2.4", "docs release/2.4", 31,
-            &[(Working, 700), (NeedsInput, 500), (Working, 480), (YourTurn, 260)]),
-        Session {
-            host: Some(Host::new("gpu")),
-            tool: Some("Bash".into()),
-            ..session(CLAUDE, "Profile the embedding job", "search perf/batching", 142,
-                &[(Working, 4000), (Failed, 3000), (Working, 2400), (Stalled, 420)])
-        },
-        Session {
-            tool: Some("apply_patch".into()),
-            ..session(CODEX, "Port the importer to async", "pipeline async-import", 214,
-                &[(Working, 3000), (YourTurn, 2000), (Working, 1900), (YourTurn, 300), (Working, 190)])
-        },
-        Session {
-            tool: Some("Edit".into()),
-            ..session(CLAUDE, "Add dark mode to the settings page", "storefront dark-mode", 57,
-                &[(Idle, 300), (Working, 280), (NeedsInput, 100), (Working, 45)])
-        },
-        Session {
-            acknowledged: true,
-            ..session(CODEX, "Explain the retry logic", "shop-api main", 23, &[(Working, 1600), (YourTurn, 1500)])
-        },
-    ]
+const SAMPLES: [Sample; 12] = [
+    ("claude", NeedsInput, Some(Permission), 47, "shop-api/refunds", "Move refunds to the new ledger", "Bash: ./migrate.sh --env staging --drop-old-refunds"),
+    ("claude", YourTurn, None, 40, "shop-api/auth", "Rotate the signing key", "3 tests still fail. Regenerate the key, or skip them?"),
+    ("codex", Working, None, 8, "web-app", "Port the importer to async", "cargo test --workspace"),
+    ("codex", NeedsInput, Some(Question), 31, "web-app/dark", "Add a dark theme", "Follow the OS setting, or a toggle?"),
+    ("claude", NeedsInput, Some(Plan), 52, "billing", "Split the invoice job", "Split the invoice job into three queues"),
+    ("codex", Failed, Some(RateLimit), 44, "infra/hpa", "Tune the autoscaler", "You have hit your usage limit. It resets at 18:10."),
+    ("codex", YourTurn, None, 12, "storefront/checkout", "Fix the flaky checkout test", "All 48 tests pass. The race was in the cart's debounce."),
+    ("claude", YourTurn, None, 3, "docs", "Write the release notes", "The notes for 2.4 are in docs/releases/2.4.md."),
+    ("claude", Stalled, None, 7, "gpu:search", "Profile the embedding job", "Bash: python bench.py --batch 512"),
+    ("claude", Working, None, 2, "storefront", "Lazy-load the product images", "Edit: src/gallery/Image.tsx"),
+    ("codex", Working, None, 1, "mobile/push", "Retry failed pushes", "rg -n retry_after src"),
+    ("claude", YourTurn, None, 65, "blog", "Explain the retry logic", "It backs off from 1 s to a minute, with jitter."),
+];
+/// The places of those that the user has seen.
+const SEEN: [usize; 2] = [4, 11];
+
+/// The samples are used again when they run out.
+pub fn snapshot(sessions: usize) -> Snapshot {
+    of((0..sessions).map(|place| Session { acknowledged: SEEN.contains(&place), ..session(place) }))
 }
 
 /// Each with its caption.
 pub fn icons() -> Vec<(&'static str, Snapshot)> {
-    let pair = |label, claude, codex| {
-        let sessions = [(CLAUDE, claude), (CODEX, codex)];
-        let sessions =
-            sessions.map(|(provider, state)| session(provider, label, "app main", 1, &[(state, 0)]));
-        (label, snapshot(sessions.into()))
+    let with = |states: &[State]| {
+        let session = |(place, &state)| Session { state, ..session(place) };
+        of((1..).zip(states).map(session))
     };
-    let (paused, working) = pair("Paused", Working, Working);
     vec![
-        pair("Idle", Idle, Idle),
-        pair("Working", Working, Idle),
-        pair("Stalled", Stalled, Idle),
-        pair("Finished", YourTurn, Idle),
-        pair("Failed", Failed, Idle),
-        pair("Needs input", NeedsInput, Idle),
-        pair("Two waiting", NeedsInput, YourTurn),
-        (paused, Snapshot { paused: true, ..working }),
+        ("Idle", with(&[Idle])),
+        ("Working", with(&[Working, Idle])),
+        ("Stalled", with(&[Stalled, Working])),
+        ("Finished", with(&[YourTurn, Working])),
+        ("Failed", with(&[Failed, Working])),
+        ("Blocked", with(&[NeedsInput, Working])),
+        ("3 need you", with(&[NeedsInput, YourTurn, YourTurn])),
+        ("Paused", Snapshot { paused: true, ..with(&[Working, Working]) }),
     ]
 }
 
-/// `place` is a project and a branch. `history` is each state and how many seconds ago it began.
-fn session(
-    provider: Provider,
-    title: &str,
-    place: &str,
-    kilotokens: u64,
-    history: &[(State, i64)],
-) -> Session {
-    let step = |&(state, ago)| Transition { state, at: Timestamp::now() - SignedDuration::from_secs(ago) };
-    let recent: Vec<_> = history.iter().map(step).collect();
-    let Transition { state, at } = recent[recent.len() - 1];
-    let (project, branch) = place.split_once(' ').unzip();
+fn of(sessions: impl Iterator<Item = Session>) -> Snapshot {
+    let mut sessions: Vec<_> = sessions.map(Arc::new).collect();
+    sessions.sort_by(|one, other| one.inbox_order(other));
+    Snapshot { schema: SCHEMA, sessions, ..Snapshot::default() }
+}
+
+fn session(place: usize) -> Session {
+    let (agent, state, reason, minutes, label, title, excerpt) = SAMPLES[place % SAMPLES.len()];
+    let provider = agent.parse().expect("the samples name real agents");
+    let since = Timestamp::now() - SignedDuration::from_mins(minutes);
     Session {
+        reason,
+        label: Some(label.to_owned()),
         title: Some(title.to_owned()),
-        project: project.map(str::to_owned),
-        branch: branch.map(str::to_owned),
-        key: state.is_handoff().then(|| Key::new(format!("{provider} {title}"))),
+        branch: Some(label.split_once('/').map_or("main", |(_, worktree)| worktree).to_owned()),
+        excerpt: Excerpt::of(excerpt),
+        key: state.is_handoff().then(|| Key::new(place.to_string())),
         live: Some(true),
-        context: Some(Context { tokens: kilotokens * 1_000, window: (provider == CODEX).then_some(272_000) }),
-        recent,
-        ..Session::new(provider, SessionId::new(title), state, at)
+        context: Some(Context { tokens: 84_000, window: None }),
+        ..Session::new(provider, SessionId::new(place.to_string()), state, since)
     }
 }

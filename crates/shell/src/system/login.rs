@@ -39,6 +39,15 @@ impl Login {
         self.0.get(name).map(String::as_str).filter(|value| !value.is_empty() && !value.contains('\0'))
     }
 
+    pub fn variables(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_same_desktop(&self, other: &Login) -> bool {
+        let names = ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"];
+        names.into_iter().all(|name| self.get(name) == other.get(name))
+    }
+
     /// Whether it names a display. That display may have ended since.
     pub fn has_display(&self) -> bool {
         !FREEDESKTOP || self.get("DISPLAY").or(self.get("WAYLAND_DISPLAY")).is_some()

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use notifier::Alert;
 use serde_json::{Value, json};
 
@@ -59,7 +59,7 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
     let session = snapshot.waiting().next().context("no session waits")?;
     let alert = Alert::new(session.key.clone().context("a handoff has no key")?, session, true);
     for (name, kind, message) in [
-        ("Alarm panel", "panel", json!({"alerts": {"alerts": [alert], "theme": "light"}})),
+        ("Alarm panel", "panel", json!({"alert": {"alert": alert, "others": 0, "theme": "light"}})),
         ("Session list", "list", json!({"sessions": {"snapshot": snapshot, "theme": "light"}})),
     ] {
         let (time, memory) = first_frame(bench, &desktop, kind, &message)?;
@@ -100,9 +100,13 @@ fn first_frame(bench: &Bench, desktop: &Desktop, kind: &str, message: &Value) ->
             desktop.command(&bench.product.0).args(["window", kind]).stdin(stdin).stdout(stdout),
         )?;
         to_window.write_all(line.as_bytes())?;
-        let (at, answer) =
-            answers.recv_timeout(PATIENCE).with_context(|| format!("the {kind} did not show"))?;
-        ensure!(answer.starts_with(b"\"shown\""), "the {kind} did not say that it is shown");
+        let at = loop {
+            let (at, answer) =
+                answers.recv_timeout(PATIENCE).with_context(|| format!("the {kind} did not show"))?;
+            if String::from_utf8_lossy(&answer).contains("\"shown\"") {
+                break at;
+            }
+        };
         size = Some(memory(&window)?);
         Ok(at - began)
     })?;

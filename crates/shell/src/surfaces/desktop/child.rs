@@ -13,6 +13,7 @@ use tokio::task::JoinSet;
 use super::system;
 use super::window::protocol::{FromWindow, Kind, ToWindow};
 use crate::system::console;
+use crate::system::login::Login;
 
 /// Dropping it ends the process.
 pub struct Child {
@@ -68,7 +69,7 @@ async fn run(
     asides: mpsc::Receiver<ToWindow>,
     heard: mpsc::UnboundedSender<FromWindow>,
 ) -> Result<()> {
-    let has_display = if kind == Kind::Panel { system::allows_panel() } else { system::has_display() };
+    let has_display = if kind == Kind::Panel { system::allows_panel() } else { Login::here().has_display() };
     ensure!(has_display, "there is no display for it");
     let mut command = Command::from(console::background_command(own_program()?));
     command.arg("window").arg(kind.to_string()).kill_on_drop(true);

@@ -1,26 +1,27 @@
 //! The tray, the windows, the banners and the sounds.
 //!
 //! `presenter` is the one loop, and `route` decides which surface shows an alert. The surfaces are `tray`,
-//! `panel`, `banner`, `list` and `sound`. `window` and `draw` run in a child process.
+//! `panel`, `banner` and `list`, and they speak to the loop in `messages`. `window` runs in a child process.
 
-mod action;
 mod banner;
 mod checks;
 mod child;
-pub mod draw;
-mod event;
+mod draw;
 mod greeting;
-pub mod icon;
 mod list;
+mod logins;
+mod messages;
 mod panel;
 mod perform;
 mod presenter;
 mod route;
-mod sound;
+mod sample;
 mod system;
 mod tray;
 pub mod window;
 
 pub use self::checks::checks;
 pub use self::presenter::present;
+#[cfg(windows)]
+pub use self::system::lend_foreground;
 pub use self::tray::{Host, host};

@@ -1,76 +1,102 @@
 //! Carries out what the user asked for.
 
-use std::ffi::OsStr;
+use std::path::Path;
 
 use aggregator::{Key, Thread};
 use anyhow::{Context, Result};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
-use super::action::{Action, Switch};
-use super::event::{Event, Events};
+use super::messages::{Action, Event, Events, Switch};
+use crate::inbox::Inbox;
 use crate::inbox::text::plain;
+use crate::open::{Origin, follow, plan};
 use crate::pipeline::{Monitor, View};
-use crate::storage::autostart;
-use crate::storage::settings;
+use crate::storage::folders::Folders;
+use crate::storage::{autostart, settings};
 
-/// Tells the user if it could not be done.
-pub async fn perform(action: Action, monitor: Monitor, events: Events) {
-    if let Err(error) = attempt(action, &monitor, &events).await {
-        // The reason can name a project, so it goes to the screen only.
-        warn!(target: "desktop", "an action failed");
-        events.send(Event::Notice(plain(&format!("{error:#}"))));
+pub struct Errand {
+    pub monitor: Monitor,
+    pub events: Events,
+    /// The desktop's leave to bring a window to the front, if the click came with one.
+    pub activation_token: Option<String>,
+}
+
+impl Errand {
+    /// Tells the user if it could not be done.
+    pub async fn run(self, action: Action) {
+        if let Err(error) = self.attempt(action).await {
+            // The reason can name a project, so it goes to the screen only.
+            warn!(target: "desktop", "an action failed");
+            self.events.send(Event::Notice(plain(&format!("{error:#}"))));
+        }
+    }
+
+    async fn attempt(&self, action: Action) -> Result<()> {
+        let monitor = &self.monitor;
+        let View { snapshot, alerts, .. } = monitor.view().borrow().clone();
+        match action {
+            Action::Open(thread, key) => self.open(&thread, key).await?,
+            Action::OpenMostUrgent => {
+                let session = Inbox::new(snapshot).lead().context("No session needs you.")?.session.clone();
+                self.open(&session.thread(), session.key.clone()).await?;
+            }
+            Action::Dismiss(keys) => monitor.acknowledge(keys).await?,
+            Action::Snooze(keys) => keys.into_iter().for_each(|key| monitor.snooze(key)),
+            Action::DismissAll => {
+                let waiting = snapshot.waiting().filter_map(|session| session.key.clone());
+                // An alert about a stall is not a waiting handoff, and nor is a reminder.
+                monitor.acknowledge(waiting.chain(alerts.iter().map(|alert| alert.key.clone())).collect()).await?;
+            }
+            Action::Pause(duration) => monitor.pause(duration).await?,
+            Action::Resume => monitor.resume().await?,
+            Action::Set(Switch::Details, on) => {
+                self.with_files(move |folders| settings::set_switch(folders, "alerts", "details", on)).await?;
+            }
+            Action::Set(Switch::Sound, on) => {
+                self.with_files(move |folders| settings::set_switch(folders, "desktop", "sound", on)).await?;
+            }
+            Action::Set(Switch::StartAtLogin, on) => {
+                self.with_files(move |_| autostart::set(on)).await?;
+                self.events.send(Event::StartsAtLogin(on));
+            }
+            Action::EditSettings => self.with_files(|folders| open_file(&settings::ensure_file(folders)?)).await?,
+            Action::ShowLogs => self.with_files(|folders| open_file(&folders.logs())).await?,
+            // These two are the loop's own business.
+            Action::ShowList | Action::Quit => self.events.send(Event::Asked(action)),
+        }
+        Ok(())
+    }
+
+    /// Only a jump that arrives marks the handoff as seen.
+    async fn open(&self, thread: &Thread, key: Option<Key>) -> Result<()> {
+        let View { snapshot, settings, .. } = self.monitor.view().borrow().clone();
+        // With details off an alert does not name its host, so the key is the surer name.
+        let by_key = snapshot.sessions.iter().find(|session| key.is_some() && session.key == key);
+        let session = by_key.or(snapshot.find(thread)).context("That session is no longer listed.")?.clone();
+        let origin = Origin::Click { activation_token: self.activation_token.clone() };
+        let outcome = self.with_files(move |folders| Ok(follow(plan(&session, &settings, folders, origin)))).await?;
+        if let Some(notice) = outcome.notice() {
+            self.events.send(Event::Notice(notice.to_owned()));
+        }
+        self.monitor.acknowledge(Vec::from_iter(key.filter(|_| outcome.is_reached()))).await
+    }
+
+    /// Runs `work`, which may block, off the monitor's thread.
+    async fn with_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Folders) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let folders = self.monitor.folders().clone();
+        spawn_blocking(move || work(&folders)).await?
     }
 }
 
-async fn attempt(action: Action, monitor: &Monitor, events: &Events) -> Result<()> {
-    let snapshot = monitor.snapshot();
-    let folders = monitor.folders();
-    match action {
-        Action::Open(thread, key) => open_thread(&thread, key, monitor).await?,
-        Action::OpenMostUrgent => {
-            let session = snapshot.most_urgent().context("No session needs you.")?;
-            open_thread(&session.thread(), session.key.clone(), monitor).await?;
-        }
-        Action::Dismiss(key) => monitor.acknowledge(vec![key]).await?,
-        Action::Snooze(key) => monitor.snooze(key),
-        Action::AcknowledgeAll => {
-            let alerts = monitor.view().borrow().alerts.clone();
-            let waiting = snapshot.waiting().filter_map(|session| session.key.clone());
-            // An alert about a stall is not a waiting handoff.
-            monitor
-                .acknowledge(waiting.chain(alerts.iter().map(|alert| alert.key.clone())).collect())
-                .await?;
-        }
-        Action::Pause(duration) => monitor.pause(duration).await?,
-        Action::Resume => monitor.resume().await?,
-        Action::Set(Switch::Details, on) => settings::set_switch(folders, "alerts", "details", on)?,
-        Action::Set(Switch::Sound, on) => settings::set_switch(folders, "desktop", "sound", on)?,
-        Action::Set(Switch::StartAtLogin, on) => {
-            autostart::set(on)?;
-            events.send(Event::StartsAtLogin(on));
-        }
-        Action::EditSettings => open_file(settings::ensure_file(folders)?)?,
-        Action::ShowLogs => open_file(folders.logs())?,
-        // These two are the loop's own business.
-        Action::ShowList | Action::Quit => events.send(Event::Asked(action)),
-    }
-    Ok(())
-}
-
-async fn open_thread(thread: &Thread, key: Option<Key>, monitor: &Monitor) -> Result<()> {
-    let View { snapshot, settings, .. } = monitor.view().borrow().clone();
-    // With details off an alert does not name its host, so the key is the surer name.
-    let by_key = snapshot.sessions.iter().find(|session| key.is_some() && session.key == key);
-    let session = by_key.or(snapshot.find(thread)).context("That session is no longer listed.")?.clone();
-    let folders = monitor.folders().clone();
-    let origin = crate::open::Origin::Click { activation_token: None };
-    let jump = move || crate::open::follow(crate::open::plan(&session, &settings, &folders, origin));
-    let outcome = spawn_blocking(jump).await?;
-    anyhow::ensure!(outcome.is_reached(), outcome);
-    monitor.acknowledge(Vec::from_iter(key)).await
-}
-
-fn open_file(path: impl AsRef<OsStr>) -> Result<()> {
-    open::that_detached(&path).with_context(|| format!("Cannot open {}", path.as_ref().display()))
+fn open_file(path: &Path) -> Result<()> {
+    // No app claims `.toml` on a new Mac.
+    let opened = match cfg!(target_os = "macos") && path.is_file() {
+        true => std::process::Command::new("/usr/bin/open").arg("-t").arg(path).status().map(drop),
+        false => open::that_detached(path),
+    };
+    opened.with_context(|| format!("Cannot open {}", path.display()))
 }

@@ -4,51 +4,52 @@ use std::mem;
 use std::pin::pin;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
-use tokio::task::{LocalSet, spawn_blocking, spawn_local};
-use tokio::time::{Instant, timeout};
+use tokio::sync::{mpsc, watch};
+use tokio::task::{JoinSet, LocalSet, spawn_blocking, spawn_local};
+use tokio::time::Instant;
 use tracing::info;
 
-use super::action::Action;
 use super::banner::{self, Banners};
-use super::event::{Event, Events, until};
 use super::list::List;
+use super::logins::Logins;
+use super::messages::{Action, Appearance, Event, Events, Gesture, PopUp, until};
 use super::panel::Panel;
-use super::perform::perform;
-use super::route::Router;
-use super::system::{self, Surroundings};
+use super::perform::Errand;
+use super::route::{self, Conditions, Router};
+use super::sample::Sample;
+use super::system::{self, Lookout};
 use super::tray::{Host, Tray};
-use super::window::protocol::Appearance;
-use super::{greeting, sound};
+use super::{checks, greeting};
+use crate::inbox::Card;
 use crate::pipeline::{Monitor, View};
 use crate::storage::autostart;
-use crate::storage::settings::{Surface, Theme};
-use crate::surfaces::screen::{Backstage, Order};
+use crate::storage::settings::Theme;
+use crate::surfaces::screen::{Backstage, Order, Reach};
+use crate::system::login::Login;
 
 /// Shows what `monitor` sees until the user quits or `stop` fires, then takes it all off the screen.
-pub async fn present(host: Host, monitor: Monitor, mut backstage: Backstage, stop: impl Future<Output = ()>) {
-    let (events, mut inbox) = mpsc::unbounded_channel();
+pub async fn present(host: Host, monitor: Monitor, backstage: Backstage, stop: impl Future<Output = ()>) {
+    let (Backstage { mut orders, reach }, (events, mut inbox)) = (backstage, mpsc::unbounded_channel());
     let (mut views, mut stop) = (monitor.view(), pin!(stop));
-    let mut presenter = Presenter::new(host, monitor, Events(events));
-    backstage.reach.send_modify(|reach| reach.has_desktop = system::has_display());
+    let mut presenter = Presenter::new(host, monitor, Events(events), reach);
     let run = async {
-        spawn_local(greeting::look_for_tray(presenter.events.clone()));
+        presenter.settle_in();
         loop {
             let view = views.borrow_and_update().clone();
-            presenter.reconcile(view).await;
-            let deadline = presenter.deadline();
+            let deadline = presenter.reconcile(view, Instant::now());
             let event = tokio::select! {
                 () = &mut stop => Event::Asked(Action::Quit),
-                Some(Order::SecondStart(_)) = backstage.orders.recv() => Event::Asked(Action::ShowList),
                 changed = views.changed() => changed.map_or(Event::Asked(Action::Quit), |()| Event::Changed),
                 Some(event) = inbox.recv() => event,
                 event = presenter.panel.next() => event,
-                action = presenter.list.next() => Event::Asked(action),
+                event = presenter.list.next() => event,
+                Some(order) = orders.recv() => presenter.obey(order).await,
+                () = presenter.lookout.answer() => presenter.take_stock().await,
                 () = until(deadline) => Event::Changed,
             };
             match event {
-                Event::Asked(Action::Quit) => break presenter.banners.close().await,
-                event => presenter.handle(event).await,
+                Event::Asked(Action::Quit) => break presenter.banners.withdraw_all().await,
+                event => presenter.handle(event),
             }
         }
     };
@@ -57,129 +58,245 @@ pub async fn present(host: Host, monitor: Monitor, mut backstage: Backstage, sto
 
 /// How often the ages in the menu are rewritten, while there are any.
 const TICK: Duration = Duration::from_secs(30);
-/// How long a look at the surroundings may take, and how long it is good for.
-const GLANCE: Duration = Duration::from_millis(500);
-const FRESH: Duration = Duration::from_secs(1);
 /// How often Do Not Disturb is read again, while it holds an alert.
 const HELD_TICK: Duration = Duration::from_secs(3);
+const NOTICE_STAY: Duration = Duration::from_secs(15);
+/// A token that is older than this came with another click.
+const TOKEN_LIFE: Duration = Duration::from_secs(2);
 
 struct Presenter {
     monitor: Monitor,
     events: Events,
-    host: Host,
+    reach: watch::Sender<Reach>,
+    view: View,
     router: Router,
     tray: Tray,
     panel: Panel,
     banners: Banners,
     list: List,
-    view: View,
-    surroundings: Surroundings,
-    looked_at: Option<Instant>,
+    lookout: Lookout,
+    logins: Logins,
+    /// Empty once the session bus has ended.
+    services: JoinSet<()>,
+    greeting: JoinSet<()>,
+    sample: Option<Sample>,
+    notice: Option<(Instant, String)>,
+    token: Option<(Instant, String)>,
     ticked_at: Instant,
-    starts_at_login: bool,
 }
 
 impl Presenter {
-    fn new(host: Host, monitor: Monitor, events: Events) -> Presenter {
+    fn new(host: Host, monitor: Monitor, events: Events, reach: watch::Sender<Reach>) -> Presenter {
         Presenter {
             monitor,
-            host,
-            banners: Banners::new(events.clone()),
-            events,
-            router: Router::default(),
-            tray: Tray::default(),
-            panel: Panel::default(),
-            list: List::default(),
+            reach,
             view: View::default(),
-            surroundings: Surroundings::default(),
-            looked_at: None,
+            router: Router::default(),
+            tray: Tray::new(host, events.clone()),
+            panel: Panel::default(),
+            banners: Banners::new(events.clone()),
+            list: List::default(),
+            lookout: Lookout::default(),
+            logins: Logins::default(),
+            services: JoinSet::new(),
+            greeting: JoinSet::new(),
+            sample: None,
+            notice: None,
+            token: None,
             ticked_at: Instant::now(),
-            starts_at_login: autostart::is_on().unwrap_or(false),
+            events,
         }
     }
 
-    async fn reconcile(&mut self, view: View) {
-        let before = mem::replace(&mut self.view, view.clone());
-        let (settings, now) = (&view.settings, Instant::now());
+    /// Returns when it must be called again although nothing has happened.
+    fn reconcile(&mut self, view: View, now: Instant) -> Option<Instant> {
+        self.prepare(view, now);
+        let pop_ups_change_at = self.show_pop_ups(now);
+        self.tray.show(&self.view, now);
+        self.list.show(&self.view.snapshot, self.theme());
+        let deadlines = [
+            pop_ups_change_at,
+            self.next_tick(),
+            self.tray.deadline(),
+            self.lookout.awaited_until(now),
+            self.sample.as_ref().map(Sample::deadline),
+            self.notice.as_ref().map(|(said, _)| *said + NOTICE_STAY),
+        ];
+        deadlines.into_iter().flatten().min()
+    }
+
+    /// Takes in the view and the time, and starts what an alert will need.
+    fn prepare(&mut self, view: View, now: Instant) {
+        let before = mem::replace(&mut self.view, view);
+        let View { snapshot, alerts, settings, .. } = &self.view;
         let is_known = |key: &_| before.snapshot.waiting().any(|session| session.key == *key);
-        let expects_alert = !view.snapshot.paused
-            && view.snapshot.waiting().any(|session| !session.backlog && !is_known(&session.key));
-        if expects_alert && settings.desktop.surface != Surface::Banner {
+        let expects_alert =
+            !snapshot.paused && snapshot.waiting().any(|session| !session.backlog && !is_known(&session.key));
+        if expects_alert && route::prefers_panel(settings.desktop.surface, &self.lookout.known) {
             self.panel.get_ready(settings.alerts.confirm, self.theme());
         }
-
         let ticks = self.next_tick().is_some_and(|tick| tick <= now);
         if ticks {
             self.ticked_at = now;
             self.router.retry();
-            self.starts_at_login = autostart::is_on().unwrap_or(false);
         }
-        if let Some(model) = self.tray.update(&view, self.starts_at_login, now) {
-            self.host.show(model, &self.events);
+        // The look that is taken while a handoff is confirmed serves its alert too.
+        if expects_alert {
+            self.lookout.look();
+        } else if !alerts.is_empty() && (ticks || *alerts != before.alerts) {
+            self.lookout.refresh();
         }
-        // The look taken while a handoff was confirmed serves its alert too.
-        let is_stale = self.looked_at.is_none_or(|then| now > then + FRESH);
-        if expects_alert || (is_stale && !view.alerts.is_empty() && (ticks || view.alerts != before.alerts)) {
-            self.look_around().await;
-        }
-
-        let plan = self.router.plan(&view.alerts, &settings.desktop, self.surroundings.do_not_disturb);
-        self.panel.show(plan.panel, self.theme());
-        self.banners.show(plan.banners);
-        if let Some(kind) = plan.sound {
-            spawn_local(sound::play(kind));
-        }
-        self.list.show(&view.snapshot, self.theme());
+        self.sample.take_if(|sample| sample.is_over(now));
+        self.notice.take_if(|(said, _)| now >= *said + NOTICE_STAY);
     }
 
-    async fn handle(&mut self, event: Event) {
+    fn show_pop_ups(&mut self, now: Instant) -> Option<Instant> {
+        let sample = self.sample.iter().map(|sample| &sample.alert);
+        let alerts: Vec<_> = sample.chain(&*self.view.alerts).cloned().collect();
+        let (surroundings, spot) = (self.lookout.known, self.list.spot_for_panel());
+        let conditions = Conditions {
+            surroundings,
+            is_looking: self.lookout.awaited_until(now).is_some(),
+            list_is_in_the_way: spot.is_none(),
+            pointer_is_on_panel: self.panel.is_under_pointer,
+        };
+        let plan = self.router.plan(&alerts, &self.view.settings.desktop, conditions, now);
+
+        self.panel.show(&plan.panel, alerts.len().saturating_sub(1), spot.unwrap_or_default(), self.theme());
+        let cards = plan.banners.iter().map(Card::new).collect();
+        self.banners.show(banner::arrange(cards, self.notice.clone(), surroundings.banners, plan.banners_sound));
+        if let Some(kind) = plan.sound {
+            spawn_local(system::play(kind));
+        }
+        if let Some(sample) = &mut self.sample {
+            sample.follow(&plan, conditions, now);
+        }
+        let reach = Reach { has_desktop: surroundings.has_desktop, unshown: plan.unshown };
+        self.reach.send_if_modified(|told| mem::replace(told, reach) != *told);
+        plan.changes_at
+    }
+
+    fn handle(&mut self, event: Event) {
         match event {
             Event::Changed => {}
-            Event::Asked(Action::ShowList) => self.open_list().await,
+            Event::ServicesChanged => {
+                self.lookout.look();
+                self.router.retry_on_news();
+            }
+            Event::Asked(Action::ShowList) => self.open_list(),
+            Event::Asked(action) if self.sample.take_if(|sample| sample.is_answered_by(&action)).is_some() => {}
             Event::Asked(action) => {
-                spawn_local(perform(action, self.monitor.clone(), self.events.clone()));
+                let token = self.token.take().filter(|(came, _)| came.elapsed() < TOKEN_LIFE);
+                let (monitor, events) = (self.monitor.clone(), self.events.clone());
+                spawn_local(Errand { monitor, events, activation_token: token.unzip().1 }.run(action));
             }
+            Event::Token(token) => self.token = Some((Instant::now(), token)),
+            Event::IconShown => self.tray.watch_visits(),
             Event::Tray(gesture) => {
-                if let Some(action) = self.tray.interpret(gesture, Instant::now()) {
-                    self.events.send(Event::Asked(action));
+                if matches!(gesture, Gesture::MenuOpened) {
+                    self.read_autostart();
                 }
+                self.tray.hear(gesture, Instant::now());
             }
-            Event::Failed(pop_up, keys) => keys.iter().for_each(|key| self.router.failed(pop_up, key)),
-            Event::StartsAtLogin(on) => self.starts_at_login = on,
-            Event::Notice(text) if self.list.is_open() => self.list.notice(text),
-            Event::Notice(text) => {
-                let events = self.events.clone();
-                spawn_local(async move {
-                    if banner::notice(text.clone()).await.is_err() {
-                        events.send(Event::ListNotice(text));
-                    }
-                });
-            }
+            Event::Shown(pop_up, keys) => self.record(pop_up, &keys, true),
+            Event::Failed(pop_up, keys) => self.record(pop_up, &keys, false),
+            Event::StartsAtLogin(on) => self.tray.starts_at_login = on,
+            Event::Notice(text) if self.list.is_in_use() => self.list.notice(text),
+            Event::Notice(text) if self.lookout.known.do_not_disturb => self.handle(Event::ListNotice(text)),
+            Event::Notice(text) => self.notice = Some((Instant::now(), text)),
             Event::ListNotice(text) => {
-                self.open_list().await;
+                self.notice = None;
+                self.open_list();
                 self.list.notice(text);
             }
         }
     }
 
-    async fn open_list(&mut self) {
-        self.look_around().await;
+    async fn obey(&mut self, order: Order) -> Event {
+        match order {
+            Order::SecondStart(login) | Order::Follow(login) if self.would_move_to(&login).await => {
+                self.move_to(&login);
+            }
+            Order::SecondStart(_) => self.open_list(),
+            Order::Follow(_) => self.lookout.refresh(),
+            Order::Test(reply) => {
+                self.lookout.refresh();
+                self.sample = Some(Sample::new(reply, self.view.settings.alerts.details));
+            }
+            Order::Check(login, reply) => {
+                let checks = checks::checks_for(login, self.panel.failure.clone());
+                spawn_local(async { reply.send(checks.await) });
+            }
+        }
+        Event::Changed
+    }
+
+    /// Acts on what the lookout has just learned.
+    async fn take_stock(&mut self) -> Event {
+        while self.services.try_join_next().is_some() {}
+        if self.lookout.known.has_bus && self.services.is_empty() {
+            self.join_bus();
+        } else if !self.lookout.known.has_desktop
+            && let Some(login) = self.logins.way_back().await
+        {
+            self.move_to(&login);
+        }
+        Event::Changed
+    }
+
+    /// A new login can have the very variables of the one that has ended.
+    async fn would_move_to(&self, login: &Login) -> bool {
+        Logins::calls_for_a_move(login).await
+            || (!self.lookout.known.has_desktop && system::vitals(login).await.display_answers)
+    }
+
+    fn move_to(&mut self, login: &Login) {
+        info!(target: "desktop", "moving to another login");
+        spawn_local(self.banners.withdraw_all());
+        (self.panel, self.list, self.notice) = Default::default();
+        self.logins.enter(login);
+        self.router.start_over();
+        self.settle_in();
+    }
+
+    /// Begins on the desktop that the process is in.
+    fn settle_in(&mut self) {
+        self.lookout = Lookout::default();
+        // Until the look has answered.
+        self.lookout.known.has_desktop = Login::here().has_display();
+        self.lookout.look();
+        self.join_bus();
+        self.read_autostart();
+        self.greeting = JoinSet::new();
+        self.greeting.spawn_local(greeting::look_for_tray(self.events.clone()));
+    }
+
+    fn join_bus(&mut self) {
+        self.services = JoinSet::new();
+        self.services.spawn_local(system::watch_services(self.events.clone()));
+        self.tray.renew();
+    }
+
+    fn record(&mut self, pop_up: PopUp, keys: &[aggregator::Key], has_shown: bool) {
+        if has_shown { self.router.shown(pop_up, keys) } else { self.router.failed(pop_up, keys) }
+        if let Some(sample) = &mut self.sample {
+            sample.record(pop_up, keys, has_shown);
+        }
+    }
+
+    fn open_list(&mut self) {
+        self.lookout.refresh();
         self.list.open(&self.view.snapshot, self.theme());
     }
 
-    /// Reads Do Not Disturb and the system's theme. A system that does not answer holds no alert back.
-    async fn look_around(&mut self) {
-        let seen = timeout(GLANCE, spawn_blocking(system::surroundings)).await;
-        let seen = seen.ok().and_then(Result::ok).unwrap_or_default();
-        if seen.do_not_disturb != self.surroundings.do_not_disturb {
-            info!(target: "desktop", on = seen.do_not_disturb, "Do Not Disturb has changed");
-        }
-        (self.surroundings, self.looked_at) = (seen, Some(Instant::now()));
+    fn read_autostart(&self) {
+        let events = self.events.clone();
+        spawn_blocking(move || autostart::is_on().map(|on| events.send(Event::StartsAtLogin(on))));
     }
 
     fn theme(&self) -> Appearance {
         match self.view.settings.desktop.theme {
-            Theme::Auto => self.surroundings.appearance,
+            Theme::Auto => self.lookout.known.appearance,
             Theme::Light => Appearance::Light,
             Theme::Dark => Appearance::Dark,
         }
@@ -187,12 +304,8 @@ impl Presenter {
 
     /// With no session there is nothing to wake for.
     fn next_tick(&self) -> Option<Instant> {
-        let is_holding = self.surroundings.do_not_disturb && !self.view.alerts.is_empty();
+        let is_holding = self.lookout.known.do_not_disturb && !self.view.alerts.is_empty();
         let period = if is_holding { HELD_TICK } else { TICK };
         (!self.view.snapshot.sessions.is_empty()).then(|| self.ticked_at + period)
-    }
-
-    fn deadline(&self) -> Option<Instant> {
-        self.next_tick().into_iter().chain(self.tray.deadline()).min()
     }
 }

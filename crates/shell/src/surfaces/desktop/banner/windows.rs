@@ -9,20 +9,25 @@ use windows::UI::Notifications::{
 };
 use windows::core::{IInspectable, Interface, Ref};
 
-use super::{Choice, Content};
-use crate::inbox::text::escape_markup;
+use super::content::{Choice, Content};
+use super::life::Response;
+use super::toast::markup;
 use crate::system::APP_ID;
 
-pub(super) struct Banner {
+#[derive(Default)]
+pub struct Service;
+
+pub struct Banner {
     notifier: ToastNotifier,
     toast: ToastNotification,
     choices: mpsc::UnboundedReceiver<Choice>,
 }
 
-impl Banner {
-    pub async fn show(content: Content) -> Result<Banner> {
+impl Service {
+    /// Shows `content` in the place of `banner`, or as a new one.
+    pub async fn show(&mut self, content: &Content, banner: &mut Option<Banner>) -> Result<()> {
         let document = XmlDocument::new()?;
-        document.LoadXml(&markup(&content).into())?;
+        document.LoadXml(&markup(content).into())?;
         let toast = ToastNotification::CreateToastNotification(&document)?;
         let (chosen, choices) = mpsc::unbounded_channel();
         // A toast's cross only moves it to the notification centre, so it is not a choice.
@@ -32,21 +37,27 @@ impl Banner {
             Ok(())
         }))?;
         let notifier = notifier()?;
+        if let Some(old) = banner.take() {
+            self.withdraw(old).await;
+        }
         notifier.Show(&toast)?;
-        Ok(Banner { notifier, toast, choices })
+        *banner = Some(Banner { notifier, toast, choices });
+        Ok(())
     }
 
-    pub async fn choice(&mut self) -> Option<Choice> {
-        self.choices.recv().await
-    }
-
-    pub async fn withdraw(self) {
+    pub async fn withdraw(&mut self, banner: Banner) {
         // It fails only for a toast that has already gone.
-        let _ = self.notifier.Hide(&self.toast);
+        let _ = banner.notifier.Hide(&banner.toast);
     }
 }
 
-pub fn check() -> Result<String> {
+impl Banner {
+    pub async fn response(&mut self) -> Response {
+        self.choices.recv().await.map_or(Response::Expired, |choice| Response::Chose(choice, None))
+    }
+}
+
+pub async fn check() -> Result<String> {
     notifier().map(|_| "allowed".into())
 }
 
@@ -57,17 +68,6 @@ fn notifier() -> Result<ToastNotifier> {
     let notifier = ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())?;
     // Before the first toast there is no setting to read.
     let setting = notifier.Setting().unwrap_or(NotificationSetting::Enabled);
-    ensure!(setting == NotificationSetting::Enabled, "yourturn is turned off in Settings > Notifications");
+    ensure!(setting == NotificationSetting::Enabled, "toasts are off; turn on yourturn in Settings > System > Notifications");
     Ok(notifier)
-}
-
-fn markup(content: &Content) -> String {
-    let lines = [content.headline.as_str()].into_iter().chain(content.body.lines());
-    let text: String = lines.map(|line| format!("<text>{}</text>", escape_markup(line))).collect();
-    let button = |(id, label)| format!(r#"<action content="{label}" arguments="{id}"/>"#);
-    let buttons: String = content.buttons().map(button).collect();
-    // A reminder stays on screen until it is answered.
-    let scenario = if content.kind.is_some() { r#" scenario="reminder""# } else { "" };
-    let visual = format!(r#"<visual><binding template="ToastGeneric">{text}</binding></visual>"#);
-    format!(r#"<toast{scenario}>{visual}<actions>{buttons}</actions><audio silent="true"/></toast>"#)
 }

@@ -4,9 +4,11 @@
 
 mod canvas;
 mod glyph;
+pub mod icon;
 pub mod parts;
 mod rect;
 pub mod shape;
+mod signs;
 mod text;
 mod theme;
 

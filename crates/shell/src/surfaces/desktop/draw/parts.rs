@@ -51,26 +51,11 @@ pub fn toggle(canvas: &mut Canvas, mut area: Rect, label: &str, on: bool, touch:
     canvas.fill(knob.inset(3.0, 3.0), 7.0, theme.on_accent);
 }
 
-/// A bar that is `share` full, from 0 to 1, and changes colour as it runs out.
-pub fn meter(canvas: &mut Canvas, area: Rect, share: f32) {
-    let theme = canvas.theme;
-    let colour = match share {
-        0.9.. => theme.signs.failed,
-        0.75.. => theme.signs.needs_input,
-        _ => theme.muted,
-    };
-    let track = area.band(4.0);
-    canvas.fill(track, 2.0, theme.line);
-    canvas.fill(Rect { width: track.width * share.clamp(0.0, 1.0), ..track }, 2.0, colour);
-}
-
-/// A short label on a tinted ground, at the left of `area`.
-pub fn pill(canvas: &mut Canvas, area: Rect, label: &str) {
-    let theme = canvas.theme;
-    let style = Style::new(12.0, theme.text).strong().centred();
-    let area = Rect { width: canvas.measure(label, area, style) + 18.0, ..area.band(22.0) };
-    canvas.fill(area, 11.0, theme.surface.mix(theme.accent, 0.18));
-    canvas.text(label, area, style);
+/// A button that is a short label on a tinted ground.
+pub fn pill(canvas: &mut Canvas, area: Rect, label: &str, touch: Touch) {
+    let (theme, area) = (canvas.theme, area.band(24.0));
+    canvas.fill(area, 12.0, touch.shade(theme.surface.mix(theme.accent, 0.18), theme.accent));
+    canvas.text(label, area, Style::new(12.0, theme.text).strong().centred());
 }
 
 pub fn cross(canvas: &mut Canvas, area: Rect, colour: Rgb) {
@@ -86,12 +71,8 @@ pub fn magnifier(canvas: &mut Canvas, area: Rect, colour: Rgb) {
     pen.stroke(&line(&[(2.5, 2.5), (5.5, 5.5)], 0.0), 1.4);
 }
 
-/// The sign for a git branch.
-pub fn branch(canvas: &mut Canvas, area: Rect, colour: Rgb) {
-    let mut pen = canvas.pen(area, colour);
-    for centre in [(-2.5, -4.0), (-2.5, 4.0), (3.0, -2.5)] {
-        pen.fill(&circle(centre, 1.6));
-    }
-    pen.stroke(&line(&[(-2.5, -4.0), (-2.5, 4.0)], 0.0), 1.0);
-    pen.stroke(&line(&[(3.0, -2.5), (3.0, 1.5), (-2.5, 1.5)], 3.0), 1.0);
+/// Parts two texts, at the left of `line`. Each text is shaped by itself, so that one in a right-to-left
+/// script cannot reorder the others.
+pub fn dot(canvas: &mut Canvas, line: &mut Rect) {
+    canvas.fill(line.cut_left(16.0).centred(2.0, 2.0), 1.0, canvas.theme.muted);
 }

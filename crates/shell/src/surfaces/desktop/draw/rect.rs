@@ -31,6 +31,17 @@ impl Rect {
         (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
     }
 
+    /// The part of it that lies in `other`, if any does.
+    pub fn within(self, other: Rect) -> Option<Rect> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        (x < right && y < bottom).then(|| Rect::new(x, y, right - x, bottom - y))
+    }
+
+    pub fn scaled(self, scale: f32) -> Rect {
+        Rect::new(self.x * scale, self.y * scale, self.width * scale, self.height * scale)
+    }
+
     pub fn inset(self, x: f32, y: f32) -> Rect {
         Rect::new(self.x + x, self.y + y, self.width - 2.0 * x, self.height - 2.0 * y)
     }

@@ -61,6 +61,8 @@ const LINE_HEIGHT: f32 = 1.4;
 /// The height of a capital, as a share of the size. Capitals are what the eye centres.
 const CAPITAL: f32 = 0.72;
 const SHAPED_LIMIT: usize = 512;
+/// In bytes. It is more than the widest window shows.
+const LONGEST_TEXT: usize = 1_000;
 
 impl Fonts {
     pub fn load() -> Result<Fonts> {
@@ -102,7 +104,10 @@ impl Fonts {
                 let glyph = glyph.physical((left.round(), baseline.round()), 1.0);
                 let ink = Color::rgb(red, green, blue);
                 self.glyphs.with_pixels(&mut self.system, glyph.cache_key, ink, |x, y, colour| {
-                    blend(pixmap, glyph.x + x, glyph.y + y, colour);
+                    // A pile of combining marks must not climb into the lines around it.
+                    if ((glyph.y + y) as f32 - baseline).abs() < pitch {
+                        blend(pixmap, glyph.x + x, glyph.y + y, colour);
+                    }
                 });
             }
         }
@@ -110,7 +115,10 @@ impl Fonts {
 
     fn shape(&mut self, text: &str, width: f32, Style { size, strong, lines, .. }: Style) -> Request {
         let fixed = |length: f32| (length * 64.0) as u32;
-        let request = Request { text: plain(text), size: fixed(size), width: fixed(width), strong, lines };
+        let text = plain(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
+        // The fonts of other scripts often have one weight.
+        let strong = strong && text.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2000}'..'\u{2070}'));
+        let request = Request { text, size: fixed(size), width: fixed(width), strong, lines };
         if self.shaped.len() > SHAPED_LIMIT {
             self.shaped.clear();
         }
@@ -133,7 +141,6 @@ impl Style {
         Style { size, colour, strong: false, indent: 0.0, lines: 1 }
     }
 
-    /// For our own words only: the fonts of other scripts often have one weight.
     pub fn strong(self) -> Style {
         Style { strong: true, ..self }
     }

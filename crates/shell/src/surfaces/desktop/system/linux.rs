@@ -1,34 +1,51 @@
 //! Linux and the BSDs: questions to whichever services are on the session bus.
 
-use std::process::Command;
-use std::time::Duration;
-
 use anyhow::{Result, bail};
 use serde::Serialize;
-use zbus::blocking::{Connection, connection};
-use zbus::zvariant::{DynamicType, OwnedValue, Type};
+use zbus::{DynamicType, OwnedVariant};
 
-use super::Surroundings;
-use crate::surfaces::desktop::sound::{Sound, run_player};
-use crate::surfaces::desktop::window::protocol::Appearance;
+use super::bus::{self, Bus, GNOME_SHELL, NOTIFICATIONS, Service, TRAY};
+pub use super::sockets::vitals;
+use super::{BannerService, Glance, Sound, program};
+use crate::surfaces::desktop::messages::{Appearance, Event, Events};
+use crate::system::login::Login;
 
-const NOTIFICATIONS: (&str, &str) = ("org.freedesktop.Notifications", "/org/freedesktop/Notifications");
-const PORTAL: (&str, &str) = ("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop");
-const SWAYNC: (&str, &str) = ("org.erikreider.swaync.cc", "/org/erikreider/swaync/cc");
-const XFCONF: (&str, &str) = ("org.xfce.Xfconf", "/org/xfce/Xfconf");
+const PORTAL: Service = Service::new("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop");
+const SWAYNC: Service = Service::new("org.erikreider.swaync.cc", "/org/erikreider/swaync/cc");
+const XFCONF: Service = Service::new("org.xfce.Xfconf", "/org/xfce/Xfconf");
 
-/// Blocks. The connection lasts for these questions only, so that an idle resident holds none for them.
-pub fn surroundings() -> Surroundings {
-    let Ok(bus) = Bus::connect() else { return Surroundings { lacks_tray: true, ..Surroundings::default() } };
-    Surroundings {
-        lacks_tray: !bus.has("org.kde.StatusNotifierWatcher"),
-        do_not_disturb: bus.do_not_disturb(),
-        appearance: bus.appearance(),
+pub async fn glance() -> Glance {
+    let has_display = vitals(&Login::here()).await.display_answers;
+    let services = match Services::running().await {
+        Ok(services) => services,
+        Err(error) if bus::is_absent(&error) => Services::default(),
+        Err(_) => return Glance { has_desktop: has_display.then_some(true), ..Glance::default() },
+    };
+    let (do_not_disturb, appearance) = tokio::join!(services.do_not_disturb(), services.appearance());
+    Glance {
+        has_desktop: Some(has_display || services.has(NOTIFICATIONS.name)),
+        has_bus: services.bus.is_some(),
+        has_tray: Some(services.has(TRAY)),
+        do_not_disturb,
+        appearance,
+        banners: Some(if services.has(GNOME_SHELL) { BannerService::Gnome } else { BannerService::Ordinary }),
     }
 }
 
+/// Reports each change of the services that show alerts. It ends when the bus does.
+pub async fn watch_services(events: Events) {
+    let Ok(bus) = Bus::connect().await else { return };
+    let Ok(mut changes) = bus.owner_changes(&[NOTIFICATIONS.name, GNOME_SHELL, TRAY]).await else { return };
+    // One may have come before the watch began.
+    events.send(Event::ServicesChanged);
+    while changes.next().await {
+        events.send(Event::ServicesChanged);
+    }
+    events.send(Event::ServicesChanged);
+}
+
 /// Desktops differ in which player they have, so each is tried.
-pub async fn play(sound: Sound) -> Result<()> {
+pub(super) async fn play(sound: Sound) -> Result<()> {
     let name = match sound {
         Sound::Finished => "complete",
         Sound::Question => "message-new-instant",
@@ -37,69 +54,80 @@ pub async fn play(sound: Sound) -> Result<()> {
     let file = format!("/usr/share/sounds/freedesktop/stereo/{name}.oga");
     let players: [(_, &[&str]); 3] =
         [("canberra-gtk-play", &["--id", name]), ("pw-play", &[&file]), ("paplay", &[&file])];
-    for (program, arguments) in players {
-        if run_player(program, arguments).await.is_ok() {
+    for (player, arguments) in players {
+        if program::run(player, arguments).await.is_ok() {
             return Ok(());
         }
     }
     bail!("none of canberra-gtk-play, pw-play and paplay could play {file}")
 }
 
-struct Bus {
-    connection: Connection,
-    services: Vec<String>,
+/// The services that are running. Only they are asked, since a question must not start one.
+#[derive(Default)]
+struct Services {
+    bus: Option<Bus>,
+    names: Vec<String>,
 }
 
-impl Bus {
-    fn connect() -> Result<Bus> {
-        let connection =
-            connection::Builder::session()?.method_timeout(Duration::from_millis(200)).build()?;
-        let daemon = Some("org.freedesktop.DBus");
-        let names = connection.call_method(daemon, "/org/freedesktop/DBus", daemon, "ListNames", &())?;
-        Ok(Bus { services: names.body().deserialize()?, connection })
+impl Services {
+    async fn running() -> Result<Services> {
+        let bus = Bus::connect().await?;
+        Ok(Services { names: bus.names().await?, bus: Some(bus) })
     }
 
-    fn has(&self, service: &str) -> bool {
-        self.services.iter().any(|running| running == service)
+    fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|running| running == name)
     }
 
     /// There is no standard for it: these are KDE's, dunst's, Xfce's, swaync's and GNOME's.
-    fn do_not_disturb(&self) -> bool {
-        let is_on = |value: Option<OwnedValue>| value.is_some_and(|value| value.downcast_ref() == Ok(true));
-        let property = |name| self.ask(NOTIFICATIONS, "org.freedesktop.DBus.Properties", "Get", &name);
-        is_on(property((NOTIFICATIONS.0, "Inhibited")))
-            || is_on(property(("org.dunstproject.cmd0", "paused")))
-            || is_on(self.ask(XFCONF, XFCONF.0, "GetProperty", &("xfce4-notifyd", "/do-not-disturb")))
-            || self.ask(SWAYNC, SWAYNC.0, "GetDnd", &()) == Some(true)
-            || (self.has("org.gnome.Shell") && gnome_hides_banners())
+    async fn do_not_disturb(&self) -> Option<bool> {
+        const PROPERTY: &str = "org.freedesktop.DBus.Properties.Get";
+        let answers = tokio::join!(
+            self.is_on(NOTIFICATIONS, PROPERTY, (NOTIFICATIONS.name, "Inhibited")),
+            self.is_on(NOTIFICATIONS, PROPERTY, ("org.dunstproject.cmd0", "paused")),
+            self.is_on(XFCONF, "GetProperty", ("xfce4-notifyd", "/do-not-disturb")),
+            async { Some(self.ask(SWAYNC, "GetDnd", ()).await.ok()? == Some(true)) },
+            self.gnome_hides_banners(),
+        );
+        let answers = <[_; 5]>::from(answers);
+        let is_on = answers.contains(&Some(true));
+        (is_on || !answers.contains(&None)).then_some(is_on)
     }
 
-    fn appearance(&self) -> Appearance {
+    async fn gnome_hides_banners(&self) -> Option<bool> {
+        if !self.has(GNOME_SHELL) {
+            return Some(false);
+        }
+        let setting = ["get", "org.gnome.desktop.notifications", "show-banners"];
+        Some(program::run("gsettings", &setting).await.ok()?.starts_with(b"false"))
+    }
+
+    async fn appearance(&self) -> Option<Appearance> {
         let setting = ("org.freedesktop.appearance", "color-scheme");
-        let scheme: Option<OwnedValue> =
-            self.ask(PORTAL, "org.freedesktop.portal.Settings", "Read", &setting);
-        match scheme.and_then(|scheme| scheme.downcast_ref::<u32>().ok()) {
+        let scheme: Option<OwnedVariant> =
+            self.ask(PORTAL, "org.freedesktop.portal.Settings.Read", setting).await.ok()?;
+        Some(match scheme.and_then(|scheme| scheme.downcast_ref::<u32>().ok()) {
             Some(1) => Appearance::Dark,
             Some(_) => Appearance::Light,
             None => Appearance::System,
+        })
+    }
+
+    async fn is_on(&self, service: Service, method: &str, arguments: (&str, &str)) -> Option<bool> {
+        let value: Option<OwnedVariant> = self.ask(service, method, arguments).await.ok()?;
+        Some(value.is_some_and(|value| value.downcast_ref() == Ok(true)))
+    }
+
+    /// None if the service is not running, or has no such thing. An error if it does not say.
+    async fn ask<T: serde::de::DeserializeOwned + zbus::Type>(
+        &self,
+        service: Service,
+        method: &str,
+        arguments: impl Serialize + DynamicType,
+    ) -> Result<Option<T>> {
+        match &self.bus {
+            Some(bus) if self.has(service.name) => bus.ask(service, method, &arguments).await,
+            _ => Ok(None),
         }
     }
-
-    /// Asks only a service that is running: a question must not start one.
-    fn ask<T: serde::de::DeserializeOwned + Type>(
-        &self,
-        (service, path): (&str, &str),
-        interface: &str,
-        method: &str,
-        arguments: &(impl Serialize + DynamicType),
-    ) -> Option<T> {
-        let service = self.has(service).then_some(service)?;
-        let reply = self.connection.call_method(Some(service), path, Some(interface), method, arguments);
-        reply.ok()?.body().deserialize().ok()
-    }
-}
-
-fn gnome_hides_banners() -> bool {
-    let setting = ["get", "org.gnome.desktop.notifications", "show-banners"];
-    Command::new("gsettings").args(setting).output().is_ok_and(|output| output.stdout.starts_with(b"false"))
 }

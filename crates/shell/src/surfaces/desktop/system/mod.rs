@@ -1,33 +1,57 @@
 //! What each system says about its desktop, and how it makes a sound.
 
+#[cfg(all(unix, not(target_os = "macos")))]
+pub mod bus;
+mod lookout;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "linux.rs")]
 mod os;
+#[cfg(unix)]
+mod program;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod sockets;
 
-pub use self::os::{play, surroundings};
-use super::window::protocol::Appearance;
+use aggregator::State;
+use tracing::warn;
 
-/// Whether this system's desktop is X11 or Wayland with a session bus.
-pub const FREEDESKTOP: bool = cfg!(all(unix, not(target_os = "macos")));
+use self::lookout::Glance;
+pub use self::lookout::{BannerService, Lookout, Surroundings};
+#[cfg(windows)]
+pub use self::os::lend_foreground;
+pub use self::os::{vitals, watch_services};
+use crate::system::login::{FREEDESKTOP, Login};
 
-/// The default is what is assumed where the system does not say.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Surroundings {
-    pub lacks_tray: bool,
-    pub do_not_disturb: bool,
-    pub appearance: Appearance,
+/// How much of a login is still there. A better one compares as greater.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Vitals {
+    pub display_answers: bool,
+    /// None of the sockets and files that it names has gone.
+    pub is_whole: bool,
+    /// A login that a timer or a service started lacks some.
+    pub variables: usize,
 }
 
-pub fn has_display() -> bool {
-    !FREEDESKTOP || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+#[derive(Clone, Copy)]
+enum Sound {
+    Finished,
+    Question,
+    Trouble,
+}
+
+/// Plays one of the system's own sounds for this kind of alert.
+pub async fn play(kind: State) {
+    let sound = match kind {
+        State::NeedsInput => Sound::Question,
+        State::Failed | State::Stalled => Sound::Trouble,
+        State::YourTurn | State::Working | State::Idle => Sound::Finished,
+    };
+    if let Err(error) = os::play(sound).await {
+        warn!(target: "desktop", "cannot play a sound: {error:#}");
+    }
 }
 
 /// Wayland lets no window stay on top or refuse the keyboard, so there the panel needs XWayland.
 pub fn allows_panel() -> bool {
-    !FREEDESKTOP || is_set("DISPLAY")
-}
-
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+    !FREEDESKTOP || Login::here().get("DISPLAY").is_some()
 }

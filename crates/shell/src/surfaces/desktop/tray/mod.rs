@@ -1,109 +1,74 @@
-//! The tray icon and its menu as a surface. This half decides what they show and what a click means;
+//! The tray icon and its menu as a surface. `state` decides what they show and what a click means, and
 //! `native` shows it, on the thread that `host` provides.
 
+#[cfg_attr(any(target_os = "macos", windows), path = "event_loop.rs")]
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "thread.rs")]
 mod host;
 mod menu;
 mod native;
-mod rows;
+#[cfg(target_os = "macos")]
+mod reopen;
+mod state;
+#[cfg(test)]
+mod tests;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod visits;
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use aggregator::Session;
-use jiff::Timestamp;
+use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 pub use self::host::{Host, host};
-use self::menu::Entry;
-use super::action::Action;
-use super::icon::Face;
+use self::state::{Model, State};
+use super::messages::{Event, Events, Gesture};
 use crate::pipeline::View;
 
-#[derive(Default)]
 pub struct Tray {
-    shown: Option<Model>,
-    rows: Vec<Arc<Session>>,
-    /// Rows stay where they are until then, because the menu is open.
-    open_until: Option<Instant>,
-    /// A click before then was aimed at what the menu showed before its rows moved.
-    settled_at: Option<Instant>,
-    /// The menu has just been opened or clicked. Rows held since an earlier visit catch up then, and a
-    /// check mark that has flipped by itself is set again.
-    is_touched: bool,
+    pub starts_at_login: bool,
+    state: State,
+    host: Host,
+    events: Events,
+    visits: JoinSet<()>,
 }
-
-/// Everything that the tray shows.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Model {
-    face: Face,
-    tooltip: String,
-    entries: Vec<Entry>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Gesture {
-    Click,
-    MiddleClick,
-    MenuOpened,
-    /// The entry at this place.
-    Chose(usize),
-}
-
-/// Nothing says when the menu closes without a choice, so it is taken to be open for this long.
-const MENU_VISIT: Duration = Duration::from_secs(15);
-const REACTION_TIME: Duration = Duration::from_millis(400);
 
 impl Tray {
-    /// What to show, if that has changed.
-    pub fn update(&mut self, view: &View, at_login: bool, now: Instant) -> Option<Model> {
-        let sessions = &view.snapshot.sessions;
-        self.open_until = self.open_until.filter(|&until| now < until);
-        let is_touched = std::mem::take(&mut self.is_touched);
-        let arrange = if self.open_until.is_some() && !is_touched { rows::refresh } else { rows::arrange };
-        let rows = arrange(&self.rows, sessions);
-        if !rows.iter().map(|row| row.thread()).eq(self.rows.iter().map(|row| row.thread())) {
-            self.settled_at = Some(now + REACTION_TIME);
-        }
-        self.rows = rows;
-
-        let unlisted =
-            if self.rows.len() < rows::MOST { 0 } else { sessions.len().saturating_sub(rows::MOST) };
-        let model = Model {
-            face: Face::new(&view.snapshot),
-            tooltip: menu::tooltip(&view.snapshot),
-            entries: menu::entries(&self.rows, unlisted, view, at_login, Timestamp::now()),
-        };
-        let is_due = is_touched || self.shown.as_ref() != Some(&model);
-        is_due.then(|| self.shown.insert(model).clone())
+    pub fn new(host: Host, events: Events) -> Tray {
+        Tray { starts_at_login: false, state: State::default(), host, events, visits: JoinSet::new() }
     }
 
-    pub fn interpret(&mut self, gesture: Gesture, now: Instant) -> Option<Action> {
-        match gesture {
-            Gesture::Click => Some(Action::ShowList),
-            Gesture::MiddleClick => Some(Action::OpenMostUrgent),
-            Gesture::MenuOpened => {
-                (self.open_until, self.is_touched) = (Some(now + MENU_VISIT), true);
-                None
-            }
-            Gesture::Chose(place) => {
-                (self.open_until, self.is_touched) = (None, true);
-                match self.shown.as_ref()?.entries.get(place)? {
-                    _ if self.settled_at.is_some_and(|settled| now < settled) => None,
-                    Entry::Item(_, action) => action.clone(),
-                    Entry::Check(_, _, action) => Some(action.clone()),
-                    Entry::Separator => None,
+    pub fn show(&mut self, view: &View, now: Instant) {
+        if let Some(model) = self.state.update(view, self.starts_at_login, now) {
+            self.host.show(model, &self.events);
+        }
+    }
+
+    pub fn hear(&mut self, gesture: Gesture, now: Instant) {
+        if let Some(action) = self.state.interpret(gesture, now) {
+            self.events.send(Event::Asked(action));
+        }
+    }
+
+    /// Moves the icon to the session bus that the process is on now.
+    pub fn renew(&mut self) {
+        (self.state, self.visits) = Default::default();
+        self.host.renew();
+    }
+
+    /// Call it once the icon is there.
+    pub fn watch_visits(&mut self) {
+        self.visits = JoinSet::new();
+        #[cfg(all(unix, not(target_os = "macos")))]
+        self.visits.spawn_local({
+            let watching = visits::watch(self.events.clone());
+            async {
+                if let Err(error) = watching.await {
+                    tracing::warn!(target: "desktop", "rows may move in the open menu: {error}");
                 }
             }
-        }
+        });
     }
 
-    /// When `update` has something to do although nothing has changed.
+    /// When `show` has something to do although nothing has changed.
     pub fn deadline(&self) -> Option<Instant> {
-        self.open_until
+        self.state.open_until
     }
 }
-
-#[cfg(test)]
-mod tests;

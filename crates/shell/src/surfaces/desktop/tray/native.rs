@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::warn;
-use tray_icon::menu::{CheckMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem};
+use tray_icon::menu::{CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem, Submenu};
 use tray_icon::{Icon, MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 
-use super::menu::Entry;
-use super::{Gesture, Model};
+use super::Model;
+use super::menu::{self, Entry};
 use crate::inbox::text::escape_markup;
-use crate::surfaces::desktop::event::{Event, Events};
-use crate::surfaces::desktop::icon::{self, Face};
-use crate::surfaces::desktop::system;
+use crate::surfaces::desktop::draw::icon::{self, Face};
+use crate::surfaces::desktop::messages::{Event, Events, Gesture};
+use crate::system::login::FREEDESKTOP;
 
 const MACOS: bool = cfg!(target_os = "macos");
 
-/// The system takes one size, and Xfce does not enlarge it: these are twice the usual sizes of a menu bar,
-/// a panel and a taskbar.
+/// The system takes one size, and Xfce does not enlarge it: these are two or three times the usual sizes of
+/// a menu bar, a panel and a taskbar.
 const ICON_SIZE: u32 = if MACOS {
     36
-} else if system::FREEDESKTOP {
-    44
+} else if FREEDESKTOP {
+    48
 } else {
     32
 };
@@ -37,26 +37,22 @@ pub enum Native {
 
 pub struct Shown {
     tray: TrayIcon,
-    menu: Menu,
+    /// By their numbers.
+    items: Vec<MenuItemKind>,
     model: Model,
 }
 
 /// Reports what the user does with the icon and its menu, from any thread.
 fn listen(events: &Events) {
+    events.send(Event::IconShown);
+    #[cfg(target_os = "macos")]
+    super::reopen::listen(events);
     let events = events.clone();
     let hear = move |gesture| events.send(Event::Tray(gesture));
     let hear_choice = hear.clone();
-    #[cfg(all(unix, not(target_os = "macos")))]
-    std::thread::spawn({
-        let hear = hear.clone();
-        move || {
-            super::visits::watch(hear)
-                .map_err(|error| warn!(target: "desktop", "rows may move in the open menu: {error}"))
-        }
-    });
     MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
-        if let Ok(place) = event.id.0.parse() {
-            hear_choice(Gesture::Chose(place));
+        if let Ok(number) = event.id.0.parse() {
+            hear_choice(Gesture::Chose(number));
         }
     })));
     TrayIconEvent::set_event_handler(Some(move |event| {
@@ -91,15 +87,15 @@ impl Native {
 
 impl Shown {
     fn new(model: Model) -> Result<Shown> {
-        let menu = build_menu(&model.entries)?;
+        let (menu, items) = build_menu(&model.entries)?;
         let builder = TrayIconBuilder::new().with_id("yourturn").with_tooltip(tooltip(&model));
-        let builder = builder.with_menu(Box::new(menu.clone())).with_menu_on_left_click(MACOS);
+        let builder = builder.with_menu(Box::new(menu)).with_menu_on_left_click(MACOS);
         #[cfg(target_os = "macos")]
         let builder = builder.with_icon_templated(draw(&model.face)?);
         // On macOS a title would be written beside the icon.
         #[cfg(not(target_os = "macos"))]
         let builder = builder.with_icon(draw(&model.face)?).with_title("yourturn");
-        Ok(Shown { tray: builder.build()?, menu, model })
+        Ok(Shown { tray: builder.build()?, items, model })
     }
 
     fn update(&mut self, model: Model) -> Result<()> {
@@ -115,10 +111,11 @@ impl Shown {
         // An open menu survives new text, but not new rows.
         let shape = |model: &Model| model.entries.iter().map(std::mem::discriminant).collect::<Vec<_>>();
         if shape(&model) == shape(&self.model) {
-            self.menu.items().iter().zip(&model.entries).for_each(|(item, entry)| edit(item, entry));
+            self.items.iter().zip(menu::numbered(&model.entries)).for_each(|(item, entry)| edit(item, entry));
         } else {
-            self.menu = build_menu(&model.entries)?;
-            self.tray.set_menu(Some(Box::new(self.menu.clone())));
+            let (menu, items) = build_menu(&model.entries)?;
+            self.tray.set_menu(Some(Box::new(menu)));
+            self.items = items;
         }
         self.model = model;
         Ok(())
@@ -130,24 +127,32 @@ fn draw(face: &Face) -> Result<Icon> {
 }
 
 fn tooltip(model: &Model) -> String {
-    if system::FREEDESKTOP { escape_markup(&model.tooltip) } else { model.tooltip.clone() }
+    if FREEDESKTOP { escape_markup(&model.tooltip) } else { model.tooltip.clone() }
 }
 
-/// An item's id is its place.
-fn build_menu(entries: &[Entry]) -> Result<Menu> {
-    let menu = Menu::new();
-    for (place, entry) in entries.iter().enumerate() {
-        match entry {
-            Entry::Item(text, action) => {
-                menu.append(&MenuItem::with_id(place, literal(text), action.is_some(), None))
-            }
-            Entry::Check(text, on, _) => {
-                menu.append(&CheckMenuItem::with_id(place, literal(text), true, *on, None))
-            }
-            Entry::Separator => menu.append(&PredefinedMenuItem::separator()),
-        }?;
+/// The menu, and every item in it. An item's id is its number.
+fn build_menu(entries: &[Entry]) -> Result<(Menu, Vec<MenuItemKind>)> {
+    let (menu, mut items) = (Menu::new(), Vec::new());
+    fill(entries, &mut items, &|item| Ok(menu.append(item)?))?;
+    Ok((menu, items))
+}
+
+fn fill(entries: &[Entry], items: &mut Vec<MenuItemKind>, append: &dyn Fn(&dyn IsMenuItem) -> Result<()>) -> Result<()> {
+    for entry in entries {
+        let number = items.len();
+        let item: &dyn IsMenuItem = match entry {
+            Entry::Item(text, action) => &MenuItem::with_id(number, literal(text), action.is_some(), None),
+            Entry::Check(text, on, _) => &CheckMenuItem::with_id(number, literal(text), true, *on, None),
+            Entry::Submenu(text, _) => &Submenu::with_id(number, text, true),
+            Entry::Separator => &PredefinedMenuItem::separator(),
+        };
+        items.push(item.kind());
+        if let (Entry::Submenu(_, children), MenuItemKind::Submenu(submenu)) = (entry, item.kind()) {
+            fill(children, items, &|child| Ok(submenu.append(child)?))?;
+        }
+        append(item)?;
     }
-    Ok(menu)
+    Ok(())
 }
 
 fn edit(item: &MenuItemKind, entry: &Entry) {

@@ -1,26 +1,30 @@
-//! When the menu opens on Linux. The panel tells the icon, but tray-icon keeps that to itself, so this asks
-//! the bus for a copy of the calls to our own menu, and of nothing else.
+//! What the panel tells the icon on Linux, and tray-icon keeps to itself: that the menu opens, and the token
+//! that comes with a click. This asks the bus for a copy of those calls to our own icon, and of nothing else.
 
-use anyhow::Result;
-use zbus::blocking::{Connection, MessageIterator};
+use anyhow::{Context, Result};
+use futures_lite::StreamExt;
 
-use super::Gesture;
+use crate::surfaces::desktop::messages::{Event, Events, Gesture};
+use crate::surfaces::desktop::system::bus::Bus;
 
-const BUS: Option<&str> = Some("org.freedesktop.DBus");
-const BUS_PATH: &str = "/org/freedesktop/DBus";
+const TOKEN: &str = "ProvideXdgActivationToken";
 
-/// Blocks for as long as the bus lives. It fails in a sandbox, where the bus gives no copies.
-pub fn watch(hear: impl Fn(Gesture)) -> Result<()> {
-    let bus = Connection::session()?;
-    let icon = format!("org.kde.StatusNotifierItem-{}-1", std::process::id());
-    let owner: String = bus.call_method(BUS, BUS_PATH, BUS, "GetNameOwner", &icon)?.body().deserialize()?;
-    let rule = |member| format!("destination='{owner}',interface='com.canonical.dbusmenu',member='{member}'");
-    let rules = ["AboutToShow", "AboutToShowGroup"].map(rule);
-    let monitoring = Some("org.freedesktop.DBus.Monitoring");
-    bus.call_method(BUS, BUS_PATH, monitoring, "BecomeMonitor", &(&rules[..], 0u32))?;
-    for message in MessageIterator::from(bus) {
-        if message?.message_type() == zbus::message::Type::MethodCall {
-            hear(Gesture::MenuOpened);
+/// Goes on for as long as the bus lives. It fails in a sandbox, where the bus gives no copies.
+pub async fn watch(events: Events) -> Result<()> {
+    let bus = Bus::connect().await?;
+    let ours = format!("org.kde.StatusNotifierItem-{}-", std::process::id());
+    let icons = bus.names().await?.into_iter();
+    let newest = icons.filter_map(|name| name.strip_prefix(&ours)?.parse::<u32>().ok()).max();
+    let icon = format!("{ours}{}", newest.context("the icon has no name on the bus")?);
+    let owner = bus.owner(&icon).await?.context("the icon has gone")?;
+
+    let rule = |member| format!("type='method_call',destination='{owner}',member='{member}'");
+    let mut calls = bus.copies(&["AboutToShow", "AboutToShowGroup", TOKEN].map(rule)).await?;
+    while let Some(Ok(call)) = calls.next().await {
+        match call.header().member().map(|member| member.as_str()) {
+            Some(TOKEN) => events.send(Event::Token(call.body().deserialize()?)),
+            Some("AboutToShow" | "AboutToShowGroup") => events.send(Event::Tray(Gesture::MenuOpened)),
+            _ => {}
         }
     }
     Ok(())

@@ -1,23 +1,24 @@
 //! Connects a [`View`] to a real window, and to the resident on standard input and output.
 
-use std::io::{self, Write};
-use std::rc::Rc;
-use std::thread;
+use std::{io, thread};
 
-use anyhow::{Context, Result, anyhow};
+use accesskit_winit::WindowEvent as ReaderEvent;
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
-use tiny_skia::Pixmap;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::ModifiersState;
-use winit::window::{self, UserAttentionType, Window, WindowId};
+use winit::window::WindowId;
 
-use super::input::Input;
-use super::protocol::{Appearance, FromWindow, Kind, ToWindow};
-use super::surface::{self, Surface};
-use super::{Reaction, View, platform};
-use crate::surfaces::desktop::draw::{Canvas, Fonts, Theme};
+use super::platform;
+use super::screen::{Screen, tell};
+use super::view::input::Input;
+use super::view::placement::Spot;
+use super::view::protocol::{FromWindow, Kind, ToWindow};
+use super::view::{Reaction, View, outline};
+use crate::surfaces::desktop::draw::Fonts;
+use crate::surfaces::desktop::messages::{Action, Appearance};
 
 pub fn run(kind: Kind, view: impl View) -> Result<()> {
     let event_loop = platform::event_loop(kind)?;
@@ -26,8 +27,10 @@ pub fn run(kind: Kind, view: impl View) -> Result<()> {
     let mut app = App {
         kind,
         view,
+        proxy: event_loop.create_proxy(),
         fonts: Fonts::load()?,
         appearance: Appearance::System,
+        spot: Spot::default(),
         modifiers: ModifiersState::empty(),
         screen: None,
         outcome: Ok(()),
@@ -36,9 +39,16 @@ pub fn run(kind: Kind, view: impl View) -> Result<()> {
     app.outcome
 }
 
-pub enum Heard {
+enum Heard {
     Message(ToWindow),
+    ScreenReader(ReaderEvent),
     End(Result<()>),
+}
+
+impl From<accesskit_winit::Event> for Heard {
+    fn from(event: accesskit_winit::Event) -> Heard {
+        Heard::ScreenReader(event.window_event)
+    }
 }
 
 fn listen(proxy: &EventLoopProxy<Heard>) {
@@ -55,17 +65,13 @@ fn listen(proxy: &EventLoopProxy<Heard>) {
 struct App<V> {
     kind: Kind,
     view: V,
+    proxy: EventLoopProxy<Heard>,
     fonts: Fonts,
     appearance: Appearance,
+    spot: Spot,
     modifiers: ModifiersState,
     screen: Option<Screen>,
     outcome: Result<()>,
-}
-
-struct Screen {
-    surface: Box<dyn Surface>,
-    window: Rc<Window>,
-    drawn: bool,
 }
 
 impl<V: View> ApplicationHandler<Heard> for App<V> {
@@ -81,13 +87,13 @@ impl<V: View> ApplicationHandler<Heard> for App<V> {
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, heard: Heard) {
-        match heard {
-            Heard::Message(message) => {
-                if let Err(error) = self.receive(event_loop, message) {
-                    self.finish(event_loop, Err(error));
-                }
-            }
-            Heard::End(outcome) => self.finish(event_loop, outcome),
+        let outcome = match heard {
+            Heard::Message(message) => self.receive(event_loop, message),
+            Heard::ScreenReader(event) => self.serve_screen_reader(event),
+            Heard::End(outcome) => return self.finish(event_loop, outcome),
+        };
+        if outcome.is_err() {
+            self.finish(event_loop, outcome);
         }
     }
 
@@ -100,16 +106,14 @@ impl<V: View> ApplicationHandler<Heard> for App<V> {
 
 impl<V: View> App<V> {
     fn receive(&mut self, event_loop: &ActiveEventLoop, message: ToWindow) -> Result<()> {
-        match (&message, &self.screen) {
-            (ToWindow::Alerts { theme, .. } | ToWindow::Sessions { theme, .. }, _) => {
-                self.appearance = *theme
+        match (&message, &mut self.screen) {
+            (&ToWindow::Alert { theme, spot, .. }, screen) => {
+                screen.take_if(|_| spot != self.spot);
+                screen.iter_mut().for_each(|screen| screen.owes_shown = true);
+                (self.appearance, self.spot) = (theme, spot);
             }
-            (ToWindow::Raise, Some(Screen { window, .. })) if self.kind == Kind::List => {
-                window.set_minimized(false);
-                window.focus_window();
-                // All that Wayland allows.
-                window.request_user_attention(Some(UserAttentionType::Informational));
-            }
+            (&ToWindow::Sessions { theme, .. }, _) => self.appearance = theme,
+            (ToWindow::Raise, Some(screen)) => screen.raise(),
             _ => {}
         }
         self.view.receive(message, Timestamp::now());
@@ -122,28 +126,29 @@ impl<V: View> App<V> {
         }
         let screen = match &mut self.screen {
             Some(screen) => screen,
-            closed => closed.insert(Screen::open(self.kind, event_loop)?),
+            closed => closed.insert(Screen::open(self.kind, self.spot, event_loop, self.proxy.clone())?),
         };
         screen.window.request_redraw();
         Ok(())
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<()> {
-        let Some(Screen { window, .. }) = self.screen.as_ref().filter(|screen| screen.window.id() == id)
-        else {
-            return Ok(());
-        };
+        let Some(screen) = self.screen.as_mut().filter(|screen| screen.window.id() == id) else { return Ok(()) };
+        screen.notice(&event)?;
+        let now = Timestamp::now();
         match event {
-            WindowEvent::RedrawRequested => return self.draw(event_loop),
+            WindowEvent::RedrawRequested => {
+                screen.draw(&mut self.view, &mut self.fonts, self.appearance, now)?;
+                event_loop.set_control_flow(ControlFlow::wait_duration(self.view.stale_after(now)));
+            }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::Resized(_) | WindowEvent::ThemeChanged(_) => window.request_redraw(),
+            WindowEvent::Resized(_) | WindowEvent::ThemeChanged(_) => screen.window.request_redraw(),
             event => {
-                let Some(input) = Input::from_event(event, window.scale_factor(), self.modifiers) else {
-                    return Ok(());
-                };
-                window.request_redraw();
-                match self.view.handle(input, Timestamp::now()) {
-                    Some(Reaction::Ask(action)) => tell(&FromWindow::Asked(action))?,
+                let input = Input::from_event(event, screen.window.scale_factor(), self.modifiers);
+                let Some(input) = input else { return Ok(()) };
+                screen.window.request_redraw();
+                match self.view.handle(input, now) {
+                    Some(Reaction::Ask(action)) => ask(action)?,
                     Some(Reaction::Close) => event_loop.exit(),
                     None => {}
                 }
@@ -152,24 +157,20 @@ impl<V: View> App<V> {
         Ok(())
     }
 
-    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+    fn serve_screen_reader(&mut self, event: ReaderEvent) -> Result<()> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        let (size, scale, now) = (screen.window.inner_size(), screen.window.scale_factor(), Timestamp::now());
-        // A minimised window has no size.
-        let Some(mut frame) = Pixmap::new(size.width, size.height) else { return Ok(()) };
-        let theme = match (self.appearance, screen.window.theme()) {
-            (Appearance::Dark, _) | (Appearance::System, Some(window::Theme::Dark)) => &Theme::DARK,
-            _ => &Theme::LIGHT,
-        };
-        let logical = size.to_logical(scale);
-        self.view.handle(Input::Resized(logical.width, logical.height), now);
-        self.view.paint(&mut Canvas::new(&mut frame, &mut self.fonts, scale as f32, theme), now);
-        screen.window.pre_present_notify();
-        screen.surface.present(&frame)?;
-        if !std::mem::replace(&mut screen.drawn, true) {
-            tell(&FromWindow::Shown)?;
+        let now = Timestamp::now();
+        if let ReaderEvent::ActionRequested(request) = event
+            && let Some(target) = outline::target_of(request.target_node, self.view.outline(now))
+        {
+            match request.action {
+                accesskit::Action::Click => self.view.click(target).map_or(Ok(()), ask)?,
+                accesskit::Action::Focus => self.view.select(target),
+                _ => {}
+            }
         }
-        event_loop.set_control_flow(ControlFlow::wait_duration(self.view.stale_after(now)));
+        screen.describe(&self.view, now);
+        screen.window.request_redraw();
         Ok(())
     }
 
@@ -181,14 +182,8 @@ impl<V: View> App<V> {
     }
 }
 
-impl Screen {
-    fn open(kind: Kind, event_loop: &ActiveEventLoop) -> Result<Screen> {
-        let window = Rc::new(platform::open(kind, event_loop)?);
-        Ok(Screen { surface: surface::open(&window)?, window, drawn: false })
-    }
-}
-
-fn tell(message: &FromWindow) -> Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(message)?)
-        .context("the resident has stopped listening")
+fn ask(action: Action) -> Result<()> {
+    #[cfg(windows)]
+    crate::surfaces::desktop::system::lend_foreground();
+    tell(&FromWindow::Asked(action))
 }

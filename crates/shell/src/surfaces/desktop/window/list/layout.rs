@@ -1,20 +1,23 @@
 //! Where everything in the list is. Painting and clicking both ask here, so they cannot disagree.
 
-use aggregator::{Key, Session, Thread};
+use aggregator::{Key, Thread};
 
 use super::List;
 use super::lines::Line;
-use crate::inbox::words;
+use crate::inbox::{Row, words};
 use crate::surfaces::desktop::draw::{Point, Rect};
 
 pub struct Layout {
     pub header: Rect,
     pub filter: Rect,
-    pub acknowledge_all: Rect,
+    pub dismiss_all: Rect,
     pub alerts: Rect,
+    pub quit: Rect,
     pub body: Rect,
     /// Below the rows, so that a new note does not push them.
     pub notes: Vec<(Note, Rect)>,
+    /// More about the selected session.
+    pub details: Rect,
     pub footer: Rect,
 }
 
@@ -22,7 +25,7 @@ pub struct Layout {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Note {
     Notice(String),
-    Paused,
+    Pause(String),
     Problem(String),
 }
 
@@ -30,11 +33,15 @@ pub enum Note {
 pub enum Target {
     Row(Thread),
     Dismiss(Key),
-    AcknowledgeAll,
+    DismissAll,
     Alerts,
+    Quit,
     Notice,
     Scrollbar,
 }
+
+pub const DISMISS_ALL: &str = "Mark all as seen";
+pub const QUIT: &str = "Quit";
 
 pub const MARGIN: f32 = 16.0;
 const GUTTER: f32 = 10.0;
@@ -43,20 +50,20 @@ const MOST_NOTES: usize = 4;
 impl List {
     pub(super) fn layout(&self) -> Layout {
         let mut body = Rect::new(0.0, 0.0, self.size.0, self.size.1);
-        let (header, footer) = (body.cut_top(56.0), body.cut_bottom(32.0));
-        let mut filter = header.inset(MARGIN, 12.0);
+        let (header, footer, details) = (body.cut_top(50.0), body.cut_bottom(30.0), body.cut_bottom(28.0));
+        let mut filter = header.inset(MARGIN - 6.0, 10.0);
+        let quit = filter.cut_right(70.0).cut_right(56.0);
         let alerts = filter.cut_right(100.0);
-        let acknowledge_all = filter.cut_right(132.0);
+        let dismiss_all = filter.cut_right(132.0);
         filter.cut_right(10.0);
         let notes = self.notes().into_iter().rev().map(|note| (note, body.cut_bottom(38.0))).collect();
-        Layout { header, filter, acknowledge_all, alerts, body, notes, footer }
+        Layout { header, filter, dismiss_all, alerts, quit, body, notes, details, footer }
     }
 
     fn notes(&self) -> Vec<Note> {
-        let Some(snapshot) = &self.snapshot else { return Vec::new() };
         let mut notes = Vec::from_iter(self.notice.clone().map(Note::Notice));
-        notes.extend(snapshot.paused.then_some(Note::Paused));
-        notes.extend(words::troubles(snapshot).map(Note::Problem));
+        notes.extend(self.pause.clone().map(Note::Pause));
+        notes.extend(words::troubles(&self.inbox.snapshot).map(Note::Problem));
         if notes.len() > MOST_NOTES {
             let more = notes.drain(MOST_NOTES - 1..).len();
             notes.push(Note::Problem(format!("{more} more problems. Run “yourturn doctor” to see them.")));
@@ -71,7 +78,7 @@ impl List {
     }
 
     pub(super) fn content_height(&self) -> f32 {
-        self.lines.iter().map(Line::height).sum::<f32>() + GUTTER
+        self.lines.iter().map(Line::height).sum::<f32>() + 4.0
     }
 
     /// The scrollbar's track and thumb, if there is more than fits.
@@ -80,7 +87,7 @@ impl List {
         let track = body.cut_right(GUTTER).inset(0.0, 4.0);
         let height = (track.height * body.height / self.content_height()).max(28.0);
         let y = track.y + (track.height - height) * self.scroll / hidden;
-        (hidden > GUTTER).then_some((track, Rect { y, height, ..track }))
+        (hidden > 4.0).then_some((track, Rect { y, height, ..track }))
     }
 
     pub(super) fn line_at(&self, point: Point) -> Option<(&Line, Rect)> {
@@ -92,7 +99,8 @@ impl List {
         let (point, layout) = (self.pointer.position?, self.layout());
         let notice = layout.notes.iter().find(|(note, _)| matches!(note, Note::Notice(_)));
         let controls = [
-            (Target::AcknowledgeAll, self.any_waiting().then_some(layout.acknowledge_all)),
+            (Target::DismissAll, self.any_waiting().then_some(layout.dismiss_all)),
+            (Target::Quit, Some(layout.quit)),
             (Target::Alerts, Some(layout.alerts)),
             (Target::Notice, notice.map(|&(_, area)| area)),
             (Target::Scrollbar, self.scrollbar(layout.body).map(|(track, _)| track)),
@@ -100,19 +108,26 @@ impl List {
         let control = controls.into_iter().find(|(_, area)| area.is_some_and(|area| area.contains(point)));
         control.map(|(target, _)| target).or_else(|| {
             let (line, area) = self.line_at(point)?;
-            let session = line.session()?;
-            Some(match dismissable(session) {
+            let row = line.row()?;
+            Some(match dismissable(row) {
                 Some(key) if dismiss_button(area).contains(point) => Target::Dismiss(key),
-                _ => Target::Row(session.thread()),
+                _ => Target::Row(row.session.thread()),
             })
         })
     }
 }
 
-pub fn dismissable(session: &Session) -> Option<Key> {
-    session.key.clone().filter(|_| session.is_waiting())
+impl Note {
+    pub fn text(&self) -> &str {
+        let (Note::Notice(text) | Note::Pause(text) | Note::Problem(text)) = self;
+        text
+    }
+}
+
+pub fn dismissable(row: &Row) -> Option<Key> {
+    row.session.key.clone().filter(|_| row.session.is_waiting())
 }
 
 pub fn dismiss_button(row: Rect) -> Rect {
-    row.inset(MARGIN + 4.0, 0.0).cut_right(84.0).band(28.0)
+    row.inset(MARGIN - 2.0, 0.0).cut_right(76.0).band(24.0)
 }

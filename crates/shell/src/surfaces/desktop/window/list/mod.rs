@@ -1,34 +1,39 @@
-//! The session list: every session by provider, with a filter.
+//! The session list: every session under what it needs, with a filter.
 //!
 //! Invariant: a row never moves while the pointer is on the rows. They are sorted again when it leaves,
 //! or when the user turns to the keyboard.
 
+mod details;
 mod layout;
 mod lines;
+mod outline;
 mod paint;
 mod row;
 #[cfg(test)]
 mod tests;
-mod usage;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use aggregator::{Session, Snapshot, Thread};
+use aggregator::Thread;
 use jiff::Timestamp;
 use layout::Target;
 use lines::Line;
 use winit::keyboard::NamedKey;
 
-use super::input::{Input, Pointer, is_reflex};
-use super::protocol::ToWindow;
-use super::{Reaction, SLOW_TICK, View};
-use crate::surfaces::desktop::action::Action;
+use super::view::input::{Input, Pointer, is_reflex};
+use super::view::outline::Element;
+use super::view::protocol::ToWindow;
+use super::view::{Reaction, SLOW_TICK, View};
+use crate::inbox::{Inbox, Row, words};
 use crate::surfaces::desktop::draw::Canvas;
+use crate::surfaces::desktop::messages::Action;
 
 #[derive(Default)]
 pub struct List {
-    snapshot: Option<Snapshot>,
+    inbox: Inbox,
+    is_filled: bool,
+    /// The sentence about a pause.
+    pause: Option<String>,
     notice: Option<String>,
     filter: String,
     lines: Vec<Line>,
@@ -40,25 +45,24 @@ pub struct List {
     clicked: Option<Timestamp>,
 }
 
-pub const SIZE: (f32, f32) = (760.0, 560.0);
-pub const MIN_SIZE: (f32, f32) = (460.0, 340.0);
-
 /// How many rows Page Up and Page Down move.
-const PAGE: isize = 6;
+const PAGE: isize = 10;
 const FILTER_BYTES: usize = 120;
 
 impl View for List {
-    fn receive(&mut self, message: ToWindow, _: Timestamp) {
+    type Target = Target;
+
+    fn receive(&mut self, message: ToWindow, now: Timestamp) {
         match message {
             ToWindow::Sessions { snapshot, .. } => {
-                let first = self.snapshot.replace(snapshot).is_none();
+                (self.pause, self.inbox) = (words::pause(&snapshot, now), Inbox::new(snapshot));
                 self.arrange();
-                if first {
+                if !std::mem::replace(&mut self.is_filled, true) {
                     self.select_most_urgent();
                 }
             }
             ToWindow::Notice(notice) => self.notice = Some(notice).filter(|notice| !notice.is_empty()),
-            ToWindow::Alerts { .. } | ToWindow::Raise => {}
+            ToWindow::Alert { .. } | ToWindow::Raise => {}
         }
     }
 
@@ -96,35 +100,22 @@ impl View for List {
                 filter.truncate(filter.floor_char_boundary(FILTER_BYTES));
             }),
             Input::Close => return Some(Reaction::Close),
+            Input::Quit => return Some(Reaction::Ask(Action::Quit)),
         }
         None
     }
 
-    fn is_wanted(&self) -> bool {
-        self.snapshot.is_some()
-    }
-
-    fn stale_after(&self, now: Timestamp) -> Duration {
-        let counts_seconds = self.rows().any(|session| now.duration_since(session.since).as_secs() < 60);
-        if counts_seconds { Duration::from_secs(1) } else { SLOW_TICK }
-    }
-
-    fn paint(&self, canvas: &mut Canvas, now: Timestamp) {
-        paint::list(self, canvas, now);
-    }
-}
-
-impl List {
     fn click(&mut self, target: Target) -> Option<Action> {
         match target {
             Target::Row(thread) => {
                 self.selected = Some(thread);
-                self.selection().map(Action::open)
+                self.open_selection()
             }
-            Target::Dismiss(key) => Some(Action::Dismiss(key)),
-            Target::AcknowledgeAll => Some(Action::AcknowledgeAll),
+            Target::Dismiss(key) => Some(Action::Dismiss(vec![key])),
+            Target::DismissAll => Some(Action::DismissAll),
             Target::Alerts if self.is_paused() => Some(Action::Resume),
             Target::Alerts => Some(Action::Pause(None)),
+            Target::Quit => Some(Action::Quit),
             Target::Notice => {
                 self.notice = None;
                 self.scroll_to(self.scroll);
@@ -134,15 +125,38 @@ impl List {
         }
     }
 
+    fn select(&mut self, target: Target) {
+        if let Target::Row(thread) = target {
+            self.selected = Some(thread);
+            self.reveal_selection();
+        }
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.is_filled
+    }
+
+    fn stale_after(&self, now: Timestamp) -> Duration {
+        let counts_seconds = self.rows().any(|row| now.duration_since(row.session.since).as_secs() < 60);
+        if counts_seconds { Duration::from_secs(1) } else { SLOW_TICK }
+    }
+
+    fn paint(&self, canvas: &mut Canvas, now: Timestamp) {
+        paint::list(self, canvas, now);
+    }
+
+    fn outline(&self, now: Timestamp) -> Vec<Element<Target>> {
+        outline::list(self, now)
+    }
+}
+
+impl List {
     fn press_key(&mut self, key: NamedKey) -> Option<Reaction> {
         match key {
-            NamedKey::Enter => return self.selection().map(Action::open).map(Reaction::Ask),
+            NamedKey::Enter => return self.open_selection().map(Reaction::Ask),
             NamedKey::Delete => {
-                return self
-                    .selection()
-                    .and_then(layout::dismissable)
-                    .map(Action::Dismiss)
-                    .map(Reaction::Ask);
+                let key = self.selection().and_then(layout::dismissable)?;
+                return Some(Reaction::Ask(Action::Dismiss(vec![key])));
             }
             NamedKey::Escape if self.filter.is_empty() => return Some(Reaction::Close),
             NamedKey::Escape => self.edit_filter(String::clear),
@@ -166,7 +180,7 @@ impl List {
 
     fn move_selection(&mut self, step: isize) {
         self.forget_pointer();
-        let ids: Vec<_> = self.rows().map(Session::thread).collect();
+        let ids: Vec<_> = self.rows().map(|row| row.session.thread()).collect();
         let index = match ids.iter().position(|id| Some(id) == self.selected.as_ref()) {
             Some(index) => index.saturating_add_signed(step),
             None => 0usize.saturating_add_signed(step.saturating_sub(1)),
@@ -182,17 +196,16 @@ impl List {
     }
 
     fn select_most_urgent(&mut self) {
-        self.selected = self.matching().first().map(|session| session.thread());
+        self.selected = self.inbox.filtered(&self.filter).first().map(|row| row.session.thread());
         self.scroll = 0.0;
         self.reveal_selection();
     }
 
     fn arrange(&mut self) {
-        let sessions = self.matching();
         if self.is_held() {
-            lines::update_in_place(&mut self.lines, sessions);
+            lines::update_in_place(&mut self.lines, self.inbox.filtered(&self.filter));
         } else {
-            self.lines = lines::grouped(&sessions);
+            self.lines = lines::grouped(&self.inbox, &self.filter);
             self.scroll_to(self.scroll);
         }
     }
@@ -200,7 +213,7 @@ impl List {
     fn reveal_selection(&mut self) {
         let body = self.layout().body;
         let selected =
-            self.placed(body).find(|(line, _)| line.session().is_some_and(|row| self.is_selected(row)));
+            self.placed(body).find(|(line, _)| line.row().is_some_and(|row| self.is_selected(row)));
         let distance = selected.filter(|_| body.height > 0.0).map_or(0.0, |(_, row)| {
             // With room above it for a heading.
             let above = row.y - Line::Newcomers.height() - body.y;
@@ -227,31 +240,27 @@ impl List {
         self.pointer.position.is_some_and(|point| self.line_at(point).is_some())
     }
 
-    fn sessions(&self) -> &[Arc<Session>] {
-        self.snapshot.as_ref().map_or(&[], |snapshot| &snapshot.sessions)
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.lines.iter().filter_map(Line::row)
     }
 
-    fn matching(&self) -> Vec<Arc<Session>> {
-        self.sessions().iter().filter(|session| lines::matches(session, &self.filter)).cloned().collect()
+    fn selection(&self) -> Option<&Row> {
+        self.rows().find(|row| self.is_selected(row))
     }
 
-    fn rows(&self) -> impl Iterator<Item = &Session> {
-        self.lines.iter().filter_map(Line::session)
+    fn is_selected(&self, row: &Row) -> bool {
+        self.selected.as_ref().is_some_and(|thread| row.session.is(thread))
     }
 
-    fn selection(&self) -> Option<&Session> {
-        self.rows().find(|session| self.is_selected(session))
-    }
-
-    fn is_selected(&self, session: &Session) -> bool {
-        self.selected.as_ref().is_some_and(|thread| session.is(thread))
+    fn open_selection(&self) -> Option<Action> {
+        self.selection().map(|row| Action::open(&row.session))
     }
 
     fn is_paused(&self) -> bool {
-        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.paused)
+        self.inbox.snapshot.paused
     }
 
     fn any_waiting(&self) -> bool {
-        self.sessions().iter().any(|session| session.is_waiting())
+        self.inbox.snapshot.waiting().next().is_some()
     }
 }

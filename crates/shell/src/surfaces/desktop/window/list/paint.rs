@@ -1,12 +1,11 @@
 //! What the list looks like around its rows.
 
-use adapters::Provider;
 use aggregator::State;
 use jiff::Timestamp;
 
-use super::layout::{Layout, MARGIN, Note, Target};
+use super::layout::{DISMISS_ALL, Layout, MARGIN, Note, QUIT, Target};
 use super::lines::Line;
-use super::{List, row, usage};
+use super::{List, details, row};
 use crate::surfaces::desktop::draw::parts::{self, Emphasis, RADIUS};
 use crate::surfaces::desktop::draw::{Canvas, Glyph, Rect, Rgb, Style};
 
@@ -19,10 +18,10 @@ pub fn list(list: &List, canvas: &mut Canvas, now: Timestamp) {
     for (line, area) in list.placed(body).filter(|(_, area)| area.bottom() > body.y && area.y < body.bottom())
     {
         match line {
-            Line::Heading(provider) => provider_heading(list, canvas, area, *provider, now),
-            Line::Newcomers => _ = heading(canvas, area, "Just arrived"),
-            Line::Row(session) => row::row(list, canvas, area, session, under, now),
-            Line::Gone(session) => row::gone(canvas, area, session),
+            Line::Heading(group, count) => heading(canvas, area, &group.to_string(), Some(*count)),
+            Line::Newcomers => heading(canvas, area, "Just arrived", None),
+            Line::Row(row) => row::row(list, canvas, area, row, under, now),
+            Line::Gone(row) => row::gone(canvas, area, row),
         }
     }
     if list.lines.is_empty() {
@@ -37,6 +36,7 @@ pub fn list(list: &List, canvas: &mut Canvas, now: Timestamp) {
     for (what, area) in &layout.notes {
         note(canvas, *area, what);
     }
+    details(list, canvas, layout.details, now);
     footer(list, canvas, layout.footer);
 }
 
@@ -48,11 +48,12 @@ fn header(list: &List, canvas: &mut Canvas, layout: &Layout, under: Option<&Targ
 
     let mut field = layout.filter;
     if list.any_waiting() {
-        let touch = list.pointer.touch(&Target::AcknowledgeAll, under);
-        parts::button(canvas, layout.acknowledge_all, "Acknowledge all", Emphasis::Plain, touch);
+        let touch = list.pointer.touch(&Target::DismissAll, under);
+        parts::button(canvas, layout.dismiss_all, DISMISS_ALL, Emphasis::Plain, touch);
     } else {
-        field.width = layout.acknowledge_all.right() - field.x;
+        field.width = layout.dismiss_all.right() - field.x;
     }
+    parts::button(canvas, layout.quit, QUIT, Emphasis::Plain, list.pointer.touch(&Target::Quit, under));
     parts::toggle(
         canvas,
         layout.alerts,
@@ -77,90 +78,78 @@ fn header(list: &List, canvas: &mut Canvas, layout: &Layout, under: Option<&Targ
     }
 }
 
-/// Returns the rest of its line.
-fn heading(canvas: &mut Canvas, area: Rect, label: &str) -> Rect {
-    let mut line = area.inset(MARGIN + 4.0, 0.0).cut_bottom(30.0);
-    canvas.flow(label, &mut line, Style::new(13.0, canvas.theme.text).strong());
-    line
-}
-
-fn provider_heading(list: &List, canvas: &mut Canvas, area: Rect, provider: Provider, now: Timestamp) {
-    const LIMIT_WIDTH: f32 = 164.0;
-    let small = Style::new(12.0, canvas.theme.muted);
-    let mut line = heading(canvas, area, provider.label());
-    line.cut_left(8.0);
-    let count = list.rows().filter(|session| session.provider == provider).count();
-    canvas.flow(&count.to_string(), &mut line, small);
-
-    let limits = usage::rate_limits(list.sessions(), provider, now);
-    for limit in limits.iter().take((line.width / LIMIT_WIDTH) as usize).rev() {
-        let mut cell = line.cut_right(LIMIT_WIDTH);
-        parts::meter(canvas, cell.cut_right(52.0), limit.used_percent as f32 / 100.0);
-        cell.cut_right(8.0);
-        canvas.text(&format!("{} {:.0}%", usage::limit_name(limit), limit.used_percent), cell, small.right());
-    }
+fn heading(canvas: &mut Canvas, area: Rect, label: &str, count: Option<usize>) {
+    let (theme, mut line) = (canvas.theme, area.inset(MARGIN + 4.0, 0.0).cut_bottom(22.0));
+    canvas.flow(label, &mut line, Style::new(12.0, theme.text).strong());
+    line.cut_left(6.0);
+    canvas.flow(&count.map(|count| count.to_string()).unwrap_or_default(), &mut line, Style::new(12.0, theme.muted));
+    line.cut_left(10.0);
+    canvas.fill(line.band(1.0), 0.0, theme.line.mix(theme.background, 0.4));
 }
 
 fn empty_state(list: &List, canvas: &mut Canvas, body: Rect) {
-    let (title, advice) = if list.sessions().is_empty() {
-        let programs: Vec<_> = Provider::ALL.iter().map(|provider| provider.name()).collect();
-        let programs = programs.join(" or ");
-        let advice =
-            format!("Start {programs} and it appears here. If a session is missing, run “yourturn doctor”.");
-        ("No sessions yet", advice)
+    let (title, advice) = if list.inbox.rows.is_empty() {
+        ("No sessions yet", "Start a coding agent and it appears here. If a session is missing, run “yourturn doctor”.")
     } else {
-        (
-            "No session matches",
-            "The filter looks at titles, projects, branches, tools and states. Esc clears it.".to_owned(),
-        )
+        ("No session matches", "The filter looks at repositories, branches, excerpts, titles and states. Esc clears it.")
     };
     let theme = canvas.theme;
     let mut area = body.centred(380.0, 124.0);
     let states = [State::Working, State::NeedsInput, State::YourTurn];
     let mut signs = area.cut_top(48.0).centred(40.0 * states.len() as f32, 28.0);
     for state in states {
-        canvas.glyph(Glyph::new(state, false), signs.cut_left(40.0).centred(28.0, 28.0));
+        canvas.glyph(Glyph::new(state), signs.cut_left(40.0).centred(28.0, 28.0));
     }
     canvas.text(title, area.cut_top(32.0), Style::new(16.0, theme.text).strong().centred());
-    canvas.text(&advice, area, Style::new(13.0, theme.muted).centred().wrapped(2));
+    canvas.text(advice, area, Style::new(13.0, theme.muted).centred().wrapped(2));
 }
 
 fn note(canvas: &mut Canvas, area: Rect, note: &Note) {
     let theme = canvas.theme;
-    let (text, colour) = match note {
-        Note::Notice(text) => (text.as_str(), theme.signs.working),
-        Note::Paused => {
-            ("Alerts are paused. Whatever still waits will alert when you resume.", theme.signs.needs_input)
-        }
-        Note::Problem(text) => (text.as_str(), theme.signs.failed),
+    let colour = match note {
+        Note::Notice(_) => theme.signs.working,
+        Note::Pause(_) => theme.signs.needs_input,
+        Note::Problem(_) => theme.signs.failed,
     };
     let mut line = bottom_bar(canvas, area, theme.surface.mix(colour, 0.1));
     canvas.fill(line.cut_left(16.0).cut_left(8.0).band(8.0), 4.0, colour);
     if matches!(note, Note::Notice(_)) {
         parts::cross(canvas, line.cut_right(24.0).cut_right(12.0), theme.muted);
     }
-    canvas.text(text, line, Style::new(12.0, theme.text).wrapped(2));
+    canvas.text(note.text(), line, Style::new(12.0, theme.text).wrapped(2));
+}
+
+fn details(list: &List, canvas: &mut Canvas, area: Rect, now: Timestamp) {
+    let theme = canvas.theme;
+    let mut line = bottom_bar(canvas, area, theme.surface).cut_bottom(24.0);
+    for (place, fact) in list.selection().iter().flat_map(|row| details::of(row, now)).enumerate() {
+        if place > 0 && line.width > 0.0 {
+            parts::dot(canvas, &mut line);
+        }
+        // A long title leaves room for what follows.
+        let mut room = Rect { width: line.width.min(area.width / 2.5), ..line };
+        canvas.flow(&fact, &mut room, Style::new(12.0, theme.muted));
+        line.cut_left(room.x - line.x);
+    }
 }
 
 fn footer(list: &List, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
     let small = Style::new(12.0, theme.muted);
-    let mut line = bottom_bar(canvas, area, theme.surface);
-    let summary = match list.sessions().iter().filter(|session| session.is_waiting()).count() {
-        0 => "Nothing needs you".to_owned(),
-        waiting => format!("{waiting} waiting for you"),
-    };
-    canvas.flow(
-        &summary,
-        &mut line,
-        if list.any_waiting() { Style::new(12.0, theme.text).strong() } else { small },
-    );
+    canvas.fill(area, 0.0, theme.surface);
+    let mut line = area.inset(MARGIN + 4.0, 0.0);
+    for (place, count) in list.inbox.counts().0.into_iter().enumerate() {
+        if place > 0 && line.width > 0.0 {
+            parts::dot(canvas, &mut line);
+        }
+        canvas.flow(&count.to_string(), &mut line, Style::new(12.0, theme.states.of(count.tone)).strong());
+    }
 
     let selection = list.selection();
     let hints = [
         Some(("Esc", if list.filter.is_empty() { "close" } else { "clear" })),
         selection.map(|_| ("Enter", "open")),
-        selection.filter(|session| session.is_waiting()).map(|_| ("Del", "dismiss")),
+        selection.filter(|row| row.session.is_waiting()).map(|_| ("Del", "dismiss")),
     ];
     let cap = Style::new(11.0, theme.muted).centred();
     for (key, verb) in hints.into_iter().flatten() {

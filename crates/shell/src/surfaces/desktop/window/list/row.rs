@@ -1,132 +1,76 @@
-//! What one session looks like in the list.
+//! What one session looks like in the list: one line, most of which is what it wants.
 
-use aggregator::{Session, State};
+use aggregator::State;
 use jiff::Timestamp;
 
+use super::List;
 use super::layout::{self, MARGIN, Target};
-use super::{List, usage};
-use crate::inbox::words;
+use crate::inbox::Row;
 use crate::surfaces::desktop::draw::parts::{self, Emphasis, Touch};
 use crate::surfaces::desktop::draw::{Canvas, Glyph, Rect, Style};
 
-const COLUMN: f32 = 84.0;
-const GAP: f32 = 20.0;
-/// Below this width the title needs the room of the context column.
-const WIDE: f32 = 620.0;
+const GAP: f32 = 12.0;
+/// Below this width the excerpt needs the room of the agent's name.
+const WIDE: f32 = 700.0;
+
+struct Columns {
+    sign: Rect,
+    status: Rect,
+    label: Rect,
+    text: Rect,
+    age: Rect,
+}
 
 /// `under` is what the pointer is on.
-pub fn row(
-    list: &List,
-    canvas: &mut Canvas,
-    area: Rect,
-    session: &Session,
-    under: Option<&Target>,
-    now: Timestamp,
-) {
+pub fn row(list: &List, canvas: &mut Canvas, area: Rect, row: &Row, under: Option<&Target>, now: Timestamp) {
     let theme = canvas.theme;
-    let touch = list.pointer.touch(&Target::Row(session.thread()), under);
-    let plate = area.inset(MARGIN - 6.0, 1.0);
-    if list.is_selected(session) {
+    let touch = list.pointer.touch(&Target::Row(row.session.thread()), under);
+    let plate = area.inset(MARGIN - 6.0, 0.0);
+    if list.is_selected(row) {
         let face = touch.shade(theme.background.mix(theme.accent, 0.09), theme.accent);
-        canvas.card(plate, 9.0, face, theme.background.mix(theme.accent, 0.5));
+        canvas.card(plate, parts::RADIUS, face, theme.background.mix(theme.accent, 0.5));
     } else if touch != Touch::None {
-        canvas.fill(plate, 9.0, touch.shade(theme.background, theme.muted));
+        canvas.fill(plate, parts::RADIUS, touch.shade(theme.background, theme.muted));
     }
 
-    let (sign, mut text) = sign_and_text(area);
-    let glyph = Glyph::new(session.state, session.acknowledged);
-    canvas.glyph(glyph, sign);
+    let Columns { sign, status, label, mut text, age } = Columns::of(area);
+    let ink = if row.tone == State::Idle { theme.muted } else { theme.text };
+    let emphasised = |style: Style| if row.session.needs_user() && row.note.is_none() { style.strong() } else { style };
+    let small = Style::new(12.0, theme.muted);
+    canvas.glyph(Glyph::of(row), sign);
+    canvas.text(row.status, status, emphasised(Style::new(12.5, theme.states.of(row.tone))));
+    canvas.text(&row.label, label, emphasised(Style::new(13.0, ink)));
 
-    let mut history = text.cut_right(COLUMN);
-    text.cut_right(GAP);
     let pointed_at = list.pointer.position.is_some_and(|point| area.contains(point));
-    if let Some(key) = layout::dismissable(session).filter(|_| pointed_at) {
-        let touch = list.pointer.touch(&Target::Dismiss(key), under);
-        parts::button(canvas, layout::dismiss_button(area), "Dismiss", Emphasis::Plain, touch);
+    if let Some(key) = layout::dismissable(row).filter(|_| pointed_at) {
+        let button = layout::dismiss_button(area);
+        parts::button(canvas, button, "Dismiss", Emphasis::Plain, list.pointer.touch(&Target::Dismiss(key), under));
+        text.width = button.x - GAP - text.x;
     } else {
-        canvas.text(
-            &words::age(session.since, now),
-            history.cut_top(20.0),
-            Style::new(12.0, theme.muted).right(),
-        );
-        timeline(canvas, history.band(10.0), session, now);
-    }
-    if let Some(context) = session.context.filter(|_| area.width >= WIDE) {
-        let mut column = text.cut_right(COLUMN + 4.0);
-        text.cut_right(GAP);
-        let (label, share) = usage::context(context);
-        canvas.text(&label, column.cut_top(20.0), Style::new(12.0, theme.muted).right());
-        if let Some(share) = share {
-            parts::meter(canvas, column.band(10.0).cut_bottom(4.0), share);
+        canvas.text(&row.age(now), age, small.right());
+        for aside in [row.agent.filter(|_| area.width >= WIDE), row.note].into_iter().flatten() {
+            let width = canvas.measure(aside, text, small);
+            canvas.text(aside, text.cut_right(width + GAP), small.right());
         }
     }
-
-    let at_rest = session.state == State::Idle || session.state.is_handoff() && session.acknowledged;
-    let ink = if at_rest { theme.muted } else { theme.text };
-    canvas.text(&words::title(session), text.cut_top(20.0), Style::new(14.0, ink));
-    let state = Style::new(12.0, glyph.colour(&theme.states));
-    let state = if session.is_waiting() { state.strong() } else { state };
-    canvas.flow(&capitalised(words::state(session.state, session.reason)), &mut text, state);
-    facts(canvas, text, session);
+    canvas.text(&row.text, text, Style::new(13.0, if row.tone.is_handoff() { ink } else { theme.muted }));
 }
 
 /// A session that has left the list, while its place is kept.
-pub fn gone(canvas: &mut Canvas, area: Rect, session: &Session) {
-    let faint = canvas.theme.muted.mix(canvas.theme.background, 0.35);
-    let (_, mut text) = sign_and_text(area);
-    canvas.text(&words::title(session), text.cut_top(20.0), Style::new(14.0, faint));
-    canvas.text("No longer listed", text, Style::new(12.0, faint));
+pub fn gone(canvas: &mut Canvas, area: Rect, row: &Row) {
+    let faint = Style::new(13.0, canvas.theme.muted.mix(canvas.theme.background, 0.35));
+    let Columns { label, text, .. } = Columns::of(area);
+    canvas.text(&row.label, label, faint);
+    canvas.text("No longer listed", text, faint);
 }
 
-fn sign_and_text(area: Rect) -> (Rect, Rect) {
-    let mut text = area.inset(MARGIN + 4.0, 8.0);
-    (text.cut_left(34.0).cut_left(20.0).band(20.0), text)
-}
-
-/// Each is shaped by itself, so that one in a right-to-left script cannot reorder the others.
-fn facts(canvas: &mut Canvas, mut line: Rect, session: &Session) {
-    let muted = canvas.theme.muted;
-    let place = words::place(session.project.as_deref(), session.host.as_ref());
-    let facts = [(session.tool.as_deref(), false), (Some(&*place), false), (session.branch.as_deref(), true)];
-    for (fact, is_branch) in facts {
-        let Some(fact) = fact.filter(|fact| !fact.is_empty() && line.width > 56.0) else { continue };
-        if is_branch {
-            line.cut_left(8.0);
-            parts::branch(canvas, line.cut_left(16.0), muted);
-        } else {
-            canvas.fill(line.cut_left(16.0).centred(2.0, 2.0), 1.0, muted);
-        }
-        // A long tool or project leaves room for what follows.
-        let mut room = Rect { width: if is_branch { line.width } else { line.width.min(170.0) }, ..line };
-        canvas.flow(fact, &mut room, Style::new(12.0, muted));
-        line.cut_left(room.x - line.x);
+impl Columns {
+    fn of(area: Rect) -> Columns {
+        let mut text = area.inset(MARGIN + 4.0, 0.0);
+        let sign = text.cut_left(26.0).cut_left(16.0).band(16.0);
+        let status = text.cut_left(88.0);
+        let label = text.cut_left((area.width * 0.19).min(240.0));
+        text.cut_left(GAP);
+        Columns { sign, status, label, age: text.cut_right(40.0), text }
     }
-}
-
-/// Oldest at the left. Height tells the states apart as well as colour.
-fn timeline(canvas: &mut Canvas, area: Rect, session: &Session, now: Timestamp) {
-    let spans = usage::timeline(&session.recent, now);
-    let mut rest = area;
-    for (index, &(state, share)) in spans.iter().enumerate() {
-        let height = match state {
-            State::Idle => 2.0,
-            State::Working => 4.0,
-            State::Stalled => 6.0,
-            State::YourTurn => 8.0,
-            State::Failed | State::NeedsInput => 10.0,
-        };
-        let is_past = index + 1 < spans.len();
-        let mut span = rest.cut_left(area.width * share).cut_bottom(height);
-        let mut colour = canvas.theme.signs.of(state);
-        if is_past {
-            span.cut_right(2.0);
-            colour = colour.mix(canvas.theme.background, 0.5);
-        }
-        canvas.fill(span, 2.0, colour);
-    }
-}
-
-fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -1,22 +1,28 @@
-use adapters::SessionId;
-use aggregator::{Host, Key, Link, State};
+use std::sync::Arc;
+
+use aggregator::{Host, Key, Link, Snapshot, State};
 use winit::keyboard::NamedKey::{ArrowDown, ArrowUp, Backspace, Delete, End, Enter, Escape, Home};
 
 use super::layout::Note;
 use super::*;
-use crate::surfaces::desktop::draw::Point;
-use crate::surfaces::desktop::window::protocol::Appearance;
+use crate::inbox::samples::{self, NOW};
+use crate::surfaces::desktop::draw::{Point, Rect};
+use crate::surfaces::desktop::messages::Appearance;
+use crate::surfaces::desktop::window::view::outline::{target_of, tree};
+use crate::surfaces::desktop::window::view::placement::LIST;
 
-const NOW: Timestamp = Timestamp::UNIX_EPOCH;
-
-/// Each word is a session, most urgent first: its provider, a slash, its title, and `!` if it waits.
+/// Each word is a session's label, most urgent first. It works, unless `?` says that it is blocked, `!` that
+/// it has finished, or `.` that it is idle.
 fn snapshot(sessions: &str) -> Snapshot {
     let session = |word: &str| {
-        let (provider, name) = word.trim_end_matches('!').split_once('/').unwrap();
-        let state = if word.ends_with('!') { State::YourTurn } else { State::Working };
-        let key = state.is_handoff().then(|| Key::new(name));
-        let session = Session::new(provider.parse().unwrap(), SessionId::new(name), state, NOW);
-        Arc::new(Session { title: Some(name.to_owned()), key, ..session })
+        let name = word.trim_end_matches(['?', '!', '.']);
+        let state = match &word[name.len()..] {
+            "?" => State::NeedsInput,
+            "!" => State::YourTurn,
+            "." => State::Idle,
+            _ => State::Working,
+        };
+        Arc::new(samples::session(&format!("codex/{name}"), state, 0, name, ""))
     };
     Snapshot { sessions: sessions.split_whitespace().map(session).collect(), ..Snapshot::default() }
 }
@@ -24,17 +30,17 @@ fn snapshot(sessions: &str) -> Snapshot {
 fn opened(sessions: &str) -> List {
     let mut list = List::default();
     list.show(snapshot(sessions));
-    list.handle(Input::Resized(SIZE.0, SIZE.1), NOW);
+    list.handle(Input::Resized(LIST.width, LIST.height), NOW);
     list
 }
 
 fn many() -> String {
-    (0..40).map(|number| format!("claude/s{number} ")).collect()
+    (0..40).map(|number| format!("s{number} ")).collect()
 }
 
 impl List {
     fn show(&mut self, snapshot: Snapshot) {
-        self.receive(ToWindow::Sessions { snapshot, theme: Appearance::System }, NOW);
+        self.receive(ToWindow::Sessions { snapshot: snapshot.into(), theme: Appearance::System }, NOW);
     }
 
     fn key(&mut self, key: NamedKey) -> Option<Reaction> {
@@ -51,8 +57,8 @@ impl List {
         self.handle(Input::Release, NOW)
     }
 
-    fn area_of(&self, name: &str) -> crate::surfaces::desktop::draw::Rect {
-        let is_it = |line: &Line| line.session().is_some_and(|session| session.id.as_str() == name);
+    fn area_of(&self, name: &str) -> Rect {
+        let is_it = |line: &Line| line.row().is_some_and(|row| row.label == name);
         self.placed(self.layout().body).find(|(line, _)| is_it(line)).unwrap().1
     }
 
@@ -64,11 +70,11 @@ impl List {
     /// The lines, with the selected one in brackets.
     fn text(&self) -> String {
         let word = |line: &Line| match line {
-            Line::Heading(provider) => format!("{provider}:"),
+            Line::Heading(group, _) => format!("{group}:"),
             Line::Newcomers => "new:".to_owned(),
-            Line::Row(session) if self.is_selected(session) => format!("[{}]", session.id),
-            Line::Row(session) => session.id.to_string(),
-            Line::Gone(session) => format!("-{}", session.id),
+            Line::Row(row) if self.is_selected(row) => format!("[{}]", row.label),
+            Line::Row(row) => row.label.clone(),
+            Line::Gone(row) => format!("-{}", row.label),
         };
         self.lines.iter().map(word).collect::<Vec<_>>().join(" ")
     }
@@ -81,19 +87,19 @@ fn opens(session: &str) -> Option<Reaction> {
 #[test]
 fn it_opens_grouped_with_the_most_urgent_selected_and_in_sight() {
     assert!(!List::default().is_wanted());
-    assert_eq!(opened("codex/a! claude/b codex/c").text(), "claude: b codex: [a] c");
-    assert!(opened(&format!("codex/a! {}", many())).shows("a"));
+    assert_eq!(opened("a! b? c d.").text(), "Blocked: b Done: [a] Working: c Idle: d");
+    assert!(opened(&format!("a! {}", many())).shows("a"));
 }
 
 #[test]
 fn arrows_skip_headings_and_stop_at_the_ends() {
-    let mut list = opened("claude/a codex/b codex/c");
+    let mut list = opened("a! b c");
     for (key, expected) in [
-        (ArrowUp, "claude: [a] codex: b c"),
-        (ArrowDown, "claude: a codex: [b] c"),
-        (End, "claude: a codex: b [c]"),
-        (ArrowDown, "claude: a codex: b [c]"),
-        (Home, "claude: [a] codex: b c"),
+        (ArrowUp, "Done: [a] Working: b c"),
+        (ArrowDown, "Done: a Working: [b] c"),
+        (End, "Done: a Working: b [c]"),
+        (ArrowDown, "Done: a Working: b [c]"),
+        (Home, "Done: [a] Working: b c"),
     ] {
         list.key(key);
         assert_eq!(list.text(), expected, "after {key:?}");
@@ -102,72 +108,72 @@ fn arrows_skip_headings_and_stop_at_the_ends() {
 
 #[test]
 fn enter_follows_the_session_and_not_its_place() {
-    let mut list = opened("claude/a claude/b");
-    list.show(snapshot("claude/b! claude/a"));
-    assert_eq!(list.key(Enter), opens("claude/a"));
+    let mut list = opened("a b");
+    list.show(snapshot("b! a"));
+    assert_eq!(list.key(Enter), opens("a"));
     assert_eq!(list.key(Delete), None);
-    list.show(snapshot("claude/b!"));
+    list.show(snapshot("b!"));
     assert_eq!(list.key(Enter), None);
     list.key(ArrowDown);
-    assert_eq!(list.key(Delete), Some(Reaction::Ask(Action::Dismiss(Key::new("b")))));
+    assert_eq!(list.key(Delete), Some(Reaction::Ask(Action::Dismiss(vec![Key::new("b")]))));
 }
 
 #[test]
 fn typing_filters_and_escape_clears_before_it_closes() {
     for (typed, expected) in [
-        ("ÉTÉ", "claude: [été]"),
-        ("codex api", "codex: [api-tests]"),
-        ("finished", "claude: [api]"),
-        ("api\u{1b}", "claude: [api] codex: api-tests"),
+        ("ÉTÉ", "Working: [été]"),
+        ("tests api", "Working: [api-tests]"),
+        ("finished", "Done: [api]"),
+        ("api\u{1b}", "Done: [api] Working: api-tests"),
         ("nothing", ""),
     ] {
-        let mut list = opened("claude/api! claude/été codex/api-tests");
+        let mut list = opened("api! été api-tests");
         list.handle(Input::Text(typed.to_owned()), NOW);
         assert_eq!(list.text(), expected, "after {typed:?}");
         assert_eq!(list.key(Escape), None);
-        assert_eq!(list.text(), "claude: [api] été codex: api-tests");
+        assert_eq!(list.text(), "Done: [api] Working: été api-tests");
         assert_eq!(list.key(Escape), Some(Reaction::Close));
     }
 }
 
 #[test]
 fn backspace_widens_the_filter() {
-    let mut list = opened("claude/日本 claude/日記");
+    let mut list = opened("日本 日記");
     list.handle(Input::Text("日記".to_owned()), NOW);
-    assert_eq!(list.text(), "claude: [日記]");
+    assert_eq!(list.text(), "Working: [日記]");
     list.key(Backspace);
-    assert_eq!(list.text(), "claude: [日本] 日記");
+    assert_eq!(list.text(), "Working: [日本] 日記");
 }
 
 #[test]
 fn rows_do_not_move_under_the_pointer() {
-    let mut list = opened("claude/a claude/b codex/c codex/d");
+    let mut list = opened("a b c d");
     let place = list.area_of("c");
     list.point(place.centre());
-    list.show(snapshot("claude/e! codex/d! claude/a codex/c"));
-    assert_eq!(list.text(), "claude: [a] -b codex: c d new: e");
-    assert_eq!(list.click_at(place.centre()), opens("codex/c"));
+    list.show(snapshot("e! d! a c"));
+    assert_eq!(list.text(), "Working: [a] -b c d new: e");
+    assert_eq!(list.click_at(place.centre()), opens("c"));
     list.handle(Input::Pointer(None), NOW);
-    assert_eq!(list.text(), "claude: e a codex: d [c]");
+    assert_eq!(list.text(), "Done: e d Working: a [c]");
 }
 
 #[test]
 fn notes_do_not_move_rows_and_a_gone_row_takes_no_click() {
-    let mut list = opened("claude/a claude/b");
+    let mut list = opened("a b");
     let (a, b) = (list.area_of("a"), list.area_of("b"));
     list.point(a.centre());
-    list.show(Snapshot { paused: true, ..snapshot("claude/b") });
+    list.show(Snapshot { paused: true, ..snapshot("b") });
     assert_eq!(list.area_of("b"), b);
     assert_eq!(list.click_at(a.centre()), None);
 }
 
 #[test]
 fn a_press_on_one_handoff_does_not_dismiss_the_next() {
-    let mut list = opened("claude/a!");
+    let mut list = opened("a!");
     let button = layout::dismiss_button(list.area_of("a")).centre();
-    assert_eq!(list.click_at(button), Some(Reaction::Ask(Action::Dismiss(Key::new("a")))));
+    assert_eq!(list.click_at(button), Some(Reaction::Ask(Action::Dismiss(vec![Key::new("a")]))));
     list.handle(Input::Press, Timestamp::MAX);
-    let mut next = snapshot("claude/a!");
+    let mut next = snapshot("a!");
     Arc::make_mut(&mut next.sessions[0]).key = Some(Key::new("later"));
     list.show(next);
     assert_eq!(list.handle(Input::Release, NOW), None);
@@ -175,11 +181,11 @@ fn a_press_on_one_handoff_does_not_dismiss_the_next() {
 
 #[test]
 fn a_double_click_acts_once() {
-    let mut list = opened("claude/a");
+    let mut list = opened("a");
     let row = list.area_of("a").centre();
-    assert_eq!([list.click_at(row), list.click_at(row)], [opens("claude/a"), None]);
+    assert_eq!([list.click_at(row), list.click_at(row)], [opens("a"), None]);
     list.handle(Input::Press, NOW + Duration::from_secs(1));
-    assert_eq!(list.handle(Input::Release, NOW), opens("claude/a"));
+    assert_eq!(list.handle(Input::Release, NOW), opens("a"));
 }
 
 #[test]
@@ -190,22 +196,23 @@ fn the_wheel_the_scrollbar_and_the_keys_scroll_within_the_rows() {
     assert_eq!(list.click_at((200.0, 2.0)), None, "a row behind the header");
     list.key(Home);
     assert_eq!(list.scroll, 0.0);
-    list.click_at((SIZE.0 - 3.0, list.layout().body.bottom() - 6.0));
+    list.click_at((LIST.width - 3.0, list.layout().body.bottom() - 6.0));
     assert!(list.shows("s39"));
     list.handle(Input::Pointer(None), NOW);
-    list.show(snapshot("claude/s1"));
+    list.show(snapshot("s1"));
     assert!(list.shows("s1"));
 }
 
 #[test]
-fn the_header_acknowledges_pauses_and_resumes() {
-    let mut list = opened("claude/a!");
-    let (all, alerts) = (list.layout().acknowledge_all.centre(), list.layout().alerts.centre());
-    assert_eq!(list.click_at(all), Some(Reaction::Ask(Action::AcknowledgeAll)));
+fn the_header_dismisses_pauses_resumes_and_quits() {
+    let mut list = opened("a!");
+    let (all, alerts) = (list.layout().dismiss_all.centre(), list.layout().alerts.centre());
+    assert_eq!(list.click_at(all), Some(Reaction::Ask(Action::DismissAll)));
     assert_eq!(list.click_at(alerts), Some(Reaction::Ask(Action::Pause(None))));
-    list.show(Snapshot { paused: true, ..snapshot("claude/a") });
+    list.show(Snapshot { paused: true, ..snapshot("a") });
     assert_eq!(list.click_at(all), None);
     assert_eq!(list.click_at(alerts), Some(Reaction::Ask(Action::Resume)));
+    assert_eq!(list.click_at(list.layout().quit.centre()), Some(Reaction::Ask(Action::Quit)));
 }
 
 #[test]
@@ -218,4 +225,31 @@ fn lost_links_are_noted_and_a_notice_can_be_clicked_away() {
         list.layout().notes.into_iter().find(|(note, _)| matches!(note, Note::Notice(_))).unwrap();
     list.click_at(notice.centre());
     assert!(matches!(&list.layout().notes[..], [(Note::Problem(text), _)] if text.contains("far")));
+}
+
+#[test]
+fn twelve_sessions_fit_under_every_heading() {
+    let list = opened("a? b? c! d! e! f g h i j k. l.");
+    assert!(list.shows("a") && list.shows("l") && list.scrollbar(list.layout().body).is_none());
+}
+
+#[test]
+fn the_filter_finds_a_repository_a_branch_and_an_excerpt() {
+    for typed in ["shop", "fix/refunds", "migrate.sh"] {
+        let mut list = opened("");
+        list.show(samples::busy());
+        list.handle(Input::Text(typed.to_owned()), NOW);
+        assert_eq!(list.text(), "Blocked: [shop/auth]", "after {typed:?}");
+    }
+}
+
+#[test]
+fn a_screen_reader_follows_the_selection_and_opens_a_row_that_is_out_of_sight() {
+    let mut list = opened(&many());
+    list.key(ArrowDown);
+    let update = tree("List", list.outline(NOW), 1.0);
+    let id = |text| update.nodes.iter().find(|(_, node)| node.label() == Some(text)).unwrap().0;
+    assert_eq!(update.focus, id("working · s1"));
+    let last = target_of(id("working · s39"), list.outline(NOW)).unwrap();
+    assert_eq!(list.click(last).map(Reaction::Ask), opens("s39"));
 }

@@ -1,4 +1,4 @@
-//! The alarm panel: the first alert of the queue, and three buttons.
+//! The alarm panel: one alert, how many others wait, and three buttons.
 
 mod paint;
 #[cfg(test)]
@@ -6,71 +6,82 @@ mod tests;
 
 use std::time::Duration;
 
+use accesskit::Role;
 use jiff::Timestamp;
-use notifier::Alert;
 
-use super::input::{Input, Pointer, is_reflex};
-use super::protocol::ToWindow;
-use super::{Reaction, SLOW_TICK, View};
-use crate::surfaces::desktop::action::Action;
+use super::view::input::{Input, Pointer, is_reflex};
+use super::view::outline::Element;
+use super::view::placement::PANEL;
+use super::view::protocol::ToWindow;
+use super::view::{Reaction, SLOW_TICK, View};
+use crate::inbox::Card;
 use crate::surfaces::desktop::draw::{Canvas, Rect};
+use crate::surfaces::desktop::messages::Action;
 
 pub struct Panel {
-    alerts: Vec<Alert>,
+    card: Option<Card>,
+    others: usize,
     /// When the visible alert took its place.
     arrived: Timestamp,
     pointer: Pointer<Button>,
     radius: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Button {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Button {
+    Others,
     Dismiss,
     Snooze,
     Open,
 }
 
-/// Every alert has the same size, so the buttons never move.
-pub const AREA: Rect = Rect::new(0.0, 0.0, 420.0, 136.0);
-
-const BUTTONS: [(Button, Rect); 3] = [
-    (Button::Dismiss, Rect::new(134.0, 90.0, 76.0, 30.0)),
-    (Button::Snooze, Rect::new(218.0, 90.0, 76.0, 30.0)),
-    (Button::Open, Rect::new(302.0, 90.0, 104.0, 30.0)),
+const BUTTONS: [(Button, Rect); 4] = [
+    (Button::Others, Rect::new(56.0, 90.0, 96.0, 30.0)),
+    (Button::Dismiss, Rect::new(228.0, 90.0, 76.0, 30.0)),
+    (Button::Snooze, Rect::new(312.0, 90.0, 76.0, 30.0)),
+    (Button::Open, Rect::new(396.0, 90.0, 90.0, 30.0)),
 ];
 
 impl Panel {
     /// `radius` is that of its corners.
     pub fn new(radius: f32) -> Panel {
-        Panel { alerts: Vec::new(), arrived: Timestamp::UNIX_EPOCH, pointer: Pointer::default(), radius }
+        Panel { card: None, others: 0, arrived: Timestamp::UNIX_EPOCH, pointer: Pointer::default(), radius }
+    }
+
+    fn buttons(&self) -> impl Iterator<Item = (Button, Rect)> {
+        BUTTONS.into_iter().filter(|&(button, _)| button != Button::Others || self.others > 0)
+    }
+
+    fn label(&self, button: Button) -> String {
+        match button {
+            Button::Others => format!("+{} waiting", self.others),
+            Button::Dismiss => "Dismiss".to_owned(),
+            Button::Snooze => "Snooze".to_owned(),
+            Button::Open if self.card.as_ref().is_some_and(|card| card.thread.is_none()) => "Show list".to_owned(),
+            Button::Open => "Open".to_owned(),
+        }
     }
 
     fn under_pointer(&self) -> Option<Button> {
         let position = self.pointer.position?;
-        BUTTONS.iter().find(|(_, area)| area.contains(position)).map(|&(button, _)| button)
-    }
-
-    fn click(&self, button: Button) -> Option<Action> {
-        let alert = self.alerts.first()?;
-        Some(match button {
-            Button::Dismiss => Action::Dismiss(alert.key.clone()),
-            Button::Snooze => Action::Snooze(alert.key.clone()),
-            Button::Open => Action::open_alert(alert),
-        })
+        self.buttons().find(|(_, area)| area.contains(position)).map(|(button, _)| button)
     }
 }
 
 impl View for Panel {
+    type Target = Button;
+
     fn receive(&mut self, message: ToWindow, now: Timestamp) {
-        let ToWindow::Alerts { alerts, .. } = message else { return };
-        if alerts.first().map(|alert| &alert.key) != self.alerts.first().map(|alert| &alert.key) {
+        let ToWindow::Alert { alert, others, .. } = message else { return };
+        let card = alert.as_deref().map(Card::new);
+        if card.as_ref().map(|card| &card.key) != self.card.as_ref().map(|card| &card.key) {
             self.arrived = now;
             self.pointer.pressed = None;
         }
-        if alerts.is_empty() {
+        if card.is_none() {
             self.pointer.position = None;
         }
-        self.alerts = alerts;
+        (self.card, self.others) = (card, others);
     }
 
     fn handle(&mut self, input: Input, now: Timestamp) -> Option<Reaction> {
@@ -88,8 +99,18 @@ impl View for Panel {
         None
     }
 
+    fn click(&mut self, button: Button) -> Option<Action> {
+        let card = self.card.as_ref()?;
+        Some(match button {
+            Button::Others => Action::ShowList,
+            Button::Dismiss => Action::Dismiss(vec![card.key.clone()]),
+            Button::Snooze => Action::Snooze(vec![card.key.clone()]),
+            Button::Open => Action::open_card(card),
+        })
+    }
+
     fn is_wanted(&self) -> bool {
-        !self.alerts.is_empty()
+        self.card.is_some()
     }
 
     fn stale_after(&self, _: Timestamp) -> Duration {
@@ -98,5 +119,17 @@ impl View for Panel {
 
     fn paint(&self, canvas: &mut Canvas, now: Timestamp) {
         paint::panel(self, canvas, now);
+    }
+
+    /// Each alert has buttons of its own, so that a late click does not land on its successor.
+    fn outline(&self, _: Timestamp) -> Vec<Element<Button>> {
+        let Some(card) = &self.card else { return Vec::new() };
+        let said = [card.label.as_deref(), Some(&card.headline), card.text()];
+        let said = said.into_iter().flatten().collect::<Vec<_>>().join(": ");
+        let message = Element::new((&card.key, card.is_reminder), Role::Alert, &said, PANEL).announced();
+        let button = |(button, area)| {
+            Element::new((&card.key, button), Role::Button, &self.label(button), area).clickable(button)
+        };
+        [message].into_iter().chain(self.buttons().map(button)).collect()
     }
 }

@@ -1,53 +1,51 @@
 //! What the panel looks like.
 
 use jiff::Timestamp;
-use notifier::Alert;
 
-use super::{AREA, BUTTONS, Button, Panel};
-use crate::inbox::words;
+use super::{Button, PANEL, Panel};
+use crate::inbox::{Card, words};
 use crate::surfaces::desktop::draw::parts::{self, Emphasis};
 use crate::surfaces::desktop::draw::{Canvas, Glyph, Rect, Style};
 
 pub fn panel(panel: &Panel, canvas: &mut Canvas, now: Timestamp) {
-    let Some((alert, queue)) = panel.alerts.split_first() else { return };
+    let Some(card) = &panel.card else { return };
     let theme = canvas.theme;
-    let colour = theme.signs.of(alert.kind);
-    canvas.card(AREA, panel.radius, theme.surface, theme.line.mix(colour, 0.55));
+    canvas.card(PANEL, panel.radius, theme.surface, theme.line.mix(theme.signs.of(card.kind), 0.55));
 
-    let mut content = AREA.inset(14.0, 14.0);
-    let mut message = content.cut_top(64.0);
-    let sign = message.cut_left(46.0).cut_top(44.0).cut_left(38.0).centred(30.0, 30.0);
-    canvas.glyph(Glyph::new(alert.kind, false), sign);
-    describe(canvas, message, alert, now);
+    let mut message = PANEL.inset(14.0, 12.0).cut_top(70.0);
+    canvas.glyph(Glyph::new(card.kind), message.cut_left(42.0).cut_top(42.0).cut_left(32.0).centred(28.0, 28.0));
+    describe(canvas, message, card, now);
 
     let under = panel.under_pointer();
-    for (button, area) in BUTTONS {
-        let (label, emphasis) = match button {
-            Button::Dismiss => ("Dismiss", Emphasis::Plain),
-            Button::Snooze => ("Snooze", Emphasis::Plain),
-            Button::Open => ("Open thread", Emphasis::Primary),
-        };
-        parts::button(canvas, area, label, emphasis, panel.pointer.touch(&button, under.as_ref()));
-    }
-    if !queue.is_empty() {
-        let (_, first) = BUTTONS[0];
-        let area = Rect { x: content.x, width: first.x - content.x, ..first };
-        parts::pill(canvas, area, &format!("+{} waiting", queue.len()));
+    for (button, area) in panel.buttons() {
+        let (label, touch) = (panel.label(button), panel.pointer.touch(&button, under.as_ref()));
+        match button {
+            Button::Others => parts::pill(canvas, area, &label, touch),
+            Button::Open => parts::button(canvas, area, &label, Emphasis::Primary, touch),
+            Button::Dismiss | Button::Snooze => parts::button(canvas, area, &label, Emphasis::Plain, touch),
+        }
     }
 }
 
-fn describe(canvas: &mut Canvas, mut area: Rect, alert: &Alert, now: Timestamp) {
+/// Three lines: which session, what has happened, and what it wants.
+fn describe(canvas: &mut Canvas, mut area: Rect, card: &Card, now: Timestamp) {
     let theme = canvas.theme;
-    let small = Style::new(12.0, theme.muted);
-    let place = words::place(alert.project.as_deref(), alert.host.as_ref());
-    let lines = if alert.title.is_none() && place.is_empty() { 2 } else { 1 };
+    let (first, second, third) = match (card.label.as_deref(), &card.thread) {
+        (Some(label), Some(_)) => (label, Some(&*card.headline), card.text()),
+        (None, Some(_)) => (&*card.headline, None, card.text()),
+        (labels, None) => (&*card.headline, card.text(), labels),
+    };
+    let mut top = area.cut_top(if second.is_some() { 22.0 } else { 42.0 });
+    canvas.text(&words::ago(card.since, now), top.cut_right(60.0), Style::new(12.0, theme.muted).right());
+    canvas.text(first, top, Style::new(15.0, theme.text).strong());
 
-    let mut top = area.cut_top(22.0 * lines as f32);
-    let age = top.cut_right(60.0).cut_top(22.0);
-    canvas.text(&words::ago(alert.since, now), age, small.right());
-    canvas.text(&words::headline(alert), top, Style::new(15.0, theme.text).strong().wrapped(lines));
-    if let Some(title) = &alert.title {
-        canvas.text(title, area.cut_top(22.0), Style::new(14.0, theme.text));
+    if let Some(second) = second {
+        let mut line = area.cut_top(20.0);
+        canvas.flow(second, &mut line, Style::new(12.5, theme.states.of(card.kind)).strong());
+        if let Some(title) = card.title.as_deref().filter(|_| card.excerpt.is_some()) {
+            parts::dot(canvas, &mut line);
+            canvas.text(title, line, Style::new(12.5, theme.muted));
+        }
     }
-    canvas.text(&place, area.cut_top(20.0), small);
+    canvas.text(third.unwrap_or_default(), area.cut_bottom(24.0), Style::new(13.5, theme.text));
 }

@@ -1,9 +1,12 @@
 use adapters::{Provider, SessionId};
 use aggregator::{Key, Session, State, Thread};
 use jiff::SignedDuration;
+use notifier::Alert;
 
 use super::*;
-use crate::surfaces::desktop::window::protocol::Appearance;
+use crate::inbox::samples;
+use crate::surfaces::desktop::messages::Appearance;
+use crate::surfaces::desktop::window::view::outline;
 
 enum Step {
     Queue(&'static [&'static str]),
@@ -24,8 +27,7 @@ fn told(steps: impl IntoIterator<Item = Step>) -> Vec<Action> {
     for step in steps {
         match step {
             Queue(keys) => {
-                let alerts = keys.iter().map(|key| Alert::new(Key::new(key), &session, true)).collect();
-                panel.receive(ToWindow::Alerts { alerts, theme: Appearance::System }, now);
+                panel.receive(queue(keys, &session), now);
                 assert_eq!(panel.is_wanted(), !keys.is_empty());
             }
             Wait(milliseconds) => now += SignedDuration::from_millis(milliseconds),
@@ -42,8 +44,13 @@ fn told(steps: impl IntoIterator<Item = Step>) -> Vec<Action> {
     told
 }
 
+fn queue(keys: &[&str], session: &Session) -> ToWindow {
+    let alert = keys.first().map(|key| Box::new(Alert::new(Key::new(key), session, true)));
+    ToWindow::Alert { alert, others: keys.len().saturating_sub(1), spot: Default::default(), theme: Appearance::System }
+}
+
 fn dismiss(key: &str) -> Action {
-    Action::Dismiss(Key::new(key))
+    Action::Dismiss(vec![Key::new(key)])
 }
 
 #[test]
@@ -51,7 +58,9 @@ fn each_button_names_the_visible_alert() {
     let click = |button| told([Queue(&["a", "b"]), Wait(500), Over(button), PRESS, RELEASE]);
     let thread = Thread { provider: Provider::ALL[0], id: SessionId::new("id"), host: None };
     assert_eq!(click(Button::Dismiss), [dismiss("a")]);
-    assert_eq!(click(Button::Snooze), [Action::Snooze(Key::new("a"))]);
+    assert_eq!(click(Button::Snooze), [Action::Snooze(vec![Key::new("a")])]);
+    assert_eq!(click(Button::Others), [Action::ShowList]);
+    assert_eq!(told([Queue(&["a"]), Wait(500), Over(Button::Others), PRESS, RELEASE]), []);
     assert_eq!(click(Button::Open), [Action::Open(thread, Some(Key::new("a")))]);
 }
 
@@ -87,4 +96,19 @@ fn setting_the_clock_back_does_not_lock_the_buttons() {
         told([Queue(&["a"]), Wait(-3_600_000), Over(Button::Dismiss), PRESS, RELEASE]),
         [dismiss("a")]
     );
+}
+
+#[test]
+fn a_screen_reader_hears_the_alert_and_presses_only_its_own_buttons() {
+    let (mut panel, now) = (Panel::new(0.0), samples::NOW);
+    let session = samples::session("claude/id", State::NeedsInput, 0, "shop", "Bash: make");
+    panel.receive(queue(&["a", "b"], &session), now);
+    let nodes = outline::tree("Panel", panel.outline(now), 1.0).nodes;
+    let labels: Vec<_> = nodes.iter().filter_map(|(_, node)| node.label()).collect();
+    assert_eq!(labels, ["shop: Claude needs input: Bash: make", "+1 waiting", "Dismiss", "Snooze", "Open", "Panel"]);
+
+    let (dismiss, _) = nodes[2];
+    assert_eq!(outline::target_of(dismiss, panel.outline(now)), Some(Button::Dismiss));
+    panel.receive(queue(&["b"], &session), now);
+    assert_eq!(outline::target_of(dismiss, panel.outline(now)), None);
 }

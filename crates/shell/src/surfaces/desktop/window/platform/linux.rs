@@ -2,7 +2,8 @@
 //! and refuse the keyboard, by bypassing the window manager.
 
 use anyhow::Result;
-use winit::event_loop::{ActiveEventLoop, EventLoopBuilder};
+use winit::event_loop::EventLoopBuilder;
+use winit::monitor::MonitorHandle;
 use winit::platform::x11::{EventLoopBuilderExtX11, WindowAttributesExtX11, WindowType};
 use winit::window::{Window, WindowAttributes};
 use x11rb::connection::Connection;
@@ -17,41 +18,41 @@ pub fn stay_in_background<Event>(builder: &mut EventLoopBuilder<Event>) {
     builder.with_x11();
 }
 
+/// Without the desktop's own bars, if the window manager says where they are.
+pub fn usable(monitor: &MonitorHandle, whole: Rect) -> Rect {
+    let work_area = work_area().map(|area| area.scaled(monitor.scale_factor().recip() as f32));
+    work_area.and_then(|area| whole.within(area)).unwrap_or(whole)
+}
+
 /// Ties a window to `yourturn.desktop`, on Wayland too.
-pub fn named(attributes: WindowAttributes) -> WindowAttributes {
+pub fn as_list(attributes: WindowAttributes) -> WindowAttributes {
     attributes.with_name("yourturn", "yourturn")
 }
 
-pub fn open_panel(
-    event_loop: &ActiveEventLoop,
-    attributes: WindowAttributes,
-    mut screen: Rect,
-    scale: f32,
-) -> Result<Window> {
-    let (x11, number) = x11rb::connect(None)?;
-    if let Some(top) = work_area_top(&x11, x11.setup().roots[number].root)? {
-        screen.cut_top((top as f32 - screen.y).max(0.0));
-    }
-    let attributes = named(attributes)
-        .with_position(super::panel_position(screen, scale))
-        .with_transparent(true)
-        .with_override_redirect(true)
-        .with_x11_window_type(vec![WindowType::Notification]);
-    let window = event_loop.create_window(attributes)?;
-    // An X server that cannot do this shows dark corners, which is no reason to lose an alert.
-    cut_corners(&x11, &window).ok();
-    Ok(window)
+pub fn as_panel(attributes: WindowAttributes) -> WindowAttributes {
+    let attributes = as_list(attributes).with_transparent(true).with_override_redirect(true);
+    attributes.with_x11_window_type(vec![WindowType::Notification])
 }
 
-/// Where the desktop's own bars end, if the window manager says.
-fn work_area_top(x11: &impl Connection, root: u32) -> Result<Option<u32>> {
-    let name = x11.intern_atom(false, b"_NET_WORKAREA")?.reply()?.atom;
-    let area = x11.get_property(false, root, name, AtomEnum::CARDINAL, 0, 4)?.reply()?;
-    Ok(area.value32().and_then(|mut numbers| numbers.nth(1)))
+pub fn reveal_panel(window: &Window) -> Result<()> {
+    // An X server that cannot do this shows dark corners, which is no reason to lose an alert.
+    cut_corners(window).ok();
+    window.set_visible(true);
+    Ok(())
+}
+
+fn work_area() -> Option<Rect> {
+    let (x11, number) = x11rb::connect(None).ok()?;
+    let name = x11.intern_atom(false, b"_NET_WORKAREA").ok()?.reply().ok()?.atom;
+    let root = x11.setup().roots[number].root;
+    let area = x11.get_property(false, root, name, AtomEnum::CARDINAL, 0, 4).ok()?.reply().ok()?;
+    let mut numbers = area.value32()?.map(|number| number as f32);
+    Some(Rect::new(numbers.next()?, numbers.next()?, numbers.next()?, numbers.next()?))
 }
 
 /// Without a compositor, transparent pixels are black.
-fn cut_corners(x11: &impl Connection, window: &Window) -> Result<()> {
+fn cut_corners(window: &Window) -> Result<()> {
+    let (x11, _) = x11rb::connect(None)?;
     let size = window.inner_size().cast::<u16>();
     let radius = PANEL_RADIUS * window.scale_factor() as f32;
     let bands = (0..=radius as u16).map(|y| {

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use aggregator::{Key, Session, Thread};
-use notifier::Alert;
 use serde::{Deserialize, Serialize};
+
+use crate::inbox::Card;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
-    /// Go to a thread, and acknowledge the handoff that the user was looking at.
+    /// Go to a thread, and if that succeeds, mark the handoff that the user was looking at as seen.
     Open(Thread, Option<Key>),
     OpenMostUrgent,
-    Dismiss(Key),
-    Snooze(Key),
-    AcknowledgeAll,
+    Dismiss(Vec<Key>),
+    Snooze(Vec<Key>),
+    DismissAll,
     Pause(Option<Duration>),
     Resume,
     Set(Switch, bool),
@@ -35,8 +36,8 @@ impl Action {
         Action::Open(session.thread(), session.key.clone())
     }
 
-    pub fn open_alert(alert: &Alert) -> Action {
-        let thread = Thread { provider: alert.provider, id: alert.session.clone(), host: alert.host.clone() };
-        Action::Open(thread, Some(alert.key.clone()))
+    /// A card that stands for several sessions opens the list.
+    pub fn open_card(card: &Card) -> Action {
+        card.thread.clone().map_or(Action::ShowList, |thread| Action::Open(thread, Some(card.key.clone())))
     }
 }

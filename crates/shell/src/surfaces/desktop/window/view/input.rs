@@ -20,6 +20,7 @@ pub enum Input {
     Key(NamedKey),
     Text(String),
     Close,
+    Quit,
 }
 
 /// Makes clicks out of presses and releases: both must be on the same target.
@@ -66,6 +67,7 @@ impl Input {
     fn from_key(event: KeyEvent, modifiers: ModifiersState) -> Option<Input> {
         let shortcut = modifiers.control_key() || modifiers.super_key();
         match event.logical_key {
+            Key::Character(letter) if shortcut && letter == "q" => Some(Input::Quit),
             Key::Character(letter) if shortcut => (letter == "w").then_some(Input::Close),
             Key::Named(NamedKey::Enter | NamedKey::Delete | NamedKey::Escape) if event.repeat => None,
             Key::Named(key) if key != NamedKey::Space => Some(Input::Key(key)),
