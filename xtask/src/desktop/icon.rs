@@ -13,7 +13,11 @@ pub struct Icon<'a> {
 
 impl<'a> Icon<'a> {
     pub fn of(monitor: &Process, desktop: &'a Desktop) -> Icon<'a> {
-        Icon { desktop, name: format!("org.kde.StatusNotifierItem-{}-1", monitor.id()) }
+        // The last number counts the icons that it has had, one for each login.
+        let start = format!("org.kde.StatusNotifierItem-{}-", monitor.id());
+        let names = desktop.call("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames", &[]).unwrap_or_default();
+        let name = names.split('"').find(|name| name.starts_with(&start));
+        Icon { desktop, name: name.map_or_else(|| format!("{start}1"), str::to_owned) }
     }
 
     pub fn is_in_tray(&self) -> bool {

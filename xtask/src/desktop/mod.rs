@@ -1,6 +1,7 @@
 //! A private, throw-away Linux desktop: an X display, a session bus, a window manager, a panel with a
 //! tray and a notification daemon. Several can run at once.
 
+mod gnome;
 mod icon;
 mod sight;
 
@@ -14,6 +15,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+pub use self::gnome::Gnome;
 pub use self::icon::Icon;
 pub use self::sight::{DISMISS, LIST, OPEN, OTHERS, PANEL, SNOOZE, aim};
 use crate::process::{Process, output, wait_until};
@@ -37,7 +39,16 @@ impl Desktop {
     }
 
     /// A desktop with no tray and no notification daemon.
-    pub fn bare((width, height): (u32, u32)) -> Result<Desktop> {
+    pub fn bare(size: (u32, u32)) -> Result<Desktop> {
+        let mut desktop = Desktop::without_window_manager(size)?;
+        desktop.daemons.push(desktop.spawn(&["openbox", "--sm-disable"])?);
+        wait_until("Openbox starts", || {
+            Ok(desktop.run(&["xprop", "-root", "_NET_SUPPORTING_WM_CHECK"])?.contains("window id"))
+        })?;
+        Ok(desktop)
+    }
+
+    fn without_window_manager((width, height): (u32, u32)) -> Result<Desktop> {
         let folder = tempfile::Builder::new().prefix("desktop.").tempdir()?;
         let mut desktop = Desktop { daemons: Vec::new(), display: String::new(), folder };
         desktop.write_settings()?;
@@ -51,10 +62,6 @@ impl Desktop {
 
         let settings = format!("--config-file={}", desktop.path("bus.conf").display());
         desktop.daemons.push(desktop.serve("org.freedesktop.DBus", &["dbus-daemon", "--nofork", &settings])?);
-        desktop.daemons.push(desktop.spawn(&["openbox", "--sm-disable"])?);
-        wait_until("Openbox starts", || {
-            Ok(desktop.run(&["xprop", "-root", "_NET_SUPPORTING_WM_CHECK"])?.contains("window id"))
-        })?;
         Ok(desktop)
     }
 
@@ -65,6 +72,12 @@ impl Desktop {
 
     pub fn start_notifications(&self) -> Result<Process> {
         self.serve("org.freedesktop.Notifications", &["dunst"])
+    }
+
+    /// The bus on which a screen reader hears the windows.
+    pub fn start_accessibility(&self) -> Result<Process> {
+        let launcher = ["/usr/libexec/at-spi-bus-launcher", "--launch-immediately", "--a11y=1", "--screen-reader=1"];
+        self.serve("org.a11y.Bus", &launcher)
     }
 
     /// The empty home that every program here is given.

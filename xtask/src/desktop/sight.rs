@@ -1,12 +1,14 @@
 //! What a person at the desktop sees and clicks.
 
+use std::fs::File;
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 
 use super::Desktop;
-use crate::process::wait_until;
+use crate::process::{Process, wait_until};
 
 pub const PANEL: &str = "yourturn alert";
 pub const LIST: &str = "yourturn sessions";
@@ -17,10 +19,37 @@ pub const SNOOZE: (i32, i32) = (350, 105);
 pub const OPEN: (i32, i32) = (440, 105);
 pub const OTHERS: (i32, i32) = (104, 105);
 
+/// The calls with which banners are shown.
+pub struct Overheard {
+    _listener: Process,
+    file: PathBuf,
+}
+
+impl Overheard {
+    pub fn expect(&self, text: &str) -> Result<()> {
+        wait_until(&format!("a banner says `{text}`"), || Ok(fs::read_to_string(&self.file)?.contains(text)))
+    }
+}
+
 impl Desktop {
     /// The id of the visible window with this title.
     pub fn window(&self, title: &str) -> Option<String> {
         self.run(&["xdotool", "search", "--onlyvisible", "--name", &format!("^{title}$")]).ok()
+    }
+
+    /// The left, top, right and bottom of the visible window with this title.
+    pub fn edges(&self, title: &str) -> Option<[i32; 4]> {
+        let report = self.run(&["xwininfo", "-id", &self.window(title)?]).ok()?;
+        let number = |name| report.split_once(name)?.1.split_whitespace().next()?.parse::<i32>().ok();
+        let (x, y) = (number("Absolute upper-left X:")?, number("Absolute upper-left Y:")?);
+        Some([x, y, x + number("Width:")?, y + number("Height:")?])
+    }
+
+    pub fn overhear_banners(&self) -> Result<Overheard> {
+        let file = self.path("banners");
+        let listener = Process::spawn(self.command("dbus-monitor").arg("member=Notify").stdout(File::create(&file)?))?;
+        let overheard = Overheard { _listener: listener, file };
+        overheard.expect("NameLost").map(|()| overheard)
     }
 
     pub fn banners(&self) -> Result<usize> {
@@ -33,6 +62,11 @@ impl Desktop {
         wait_until(&format!("panel is {panel} and there are {banners} banners"), || {
             Ok(self.window(PANEL).is_some() == panel && self.banners().unwrap_or(0) == banners)
         })
+    }
+
+    /// It does not ask the notification daemon, which may be frozen.
+    pub fn expect_panel(&self, panel: bool) -> Result<()> {
+        wait_until(&format!("panel is {panel}"), || Ok(self.window(PANEL).is_some() == panel))
     }
 
     /// Leaves a screenshot in `e2e` beside this program, for a person to look at.

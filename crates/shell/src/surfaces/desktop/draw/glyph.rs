@@ -93,6 +93,6 @@ impl Glyph {
             pen.fill(outline);
             pen.erase();
         }
-        Sign::count(self.count).map(|count| count.draw(pen, centre, scale, weight)).is_none()
+        Sign::count(self.count).map(|count| count.draw(pen, centre, scale, weight * 1.15)).is_none()
     }
 }

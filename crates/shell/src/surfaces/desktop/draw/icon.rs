@@ -53,14 +53,14 @@ pub fn draw(face: &Face, size: u32, template: bool) -> Pixmap {
     let pixels = |units: f32| (units * unit).round();
 
     let glyph_size = pixels(13.0) as u32;
-    let margin = (size - glyph_size).div_ceil(2) as i32;
+    let margin = pixels(2.0) as i32;
     let top = if face.strip.is_empty() { margin } else { 0 };
     face.glyph.draw(&mut pixmap, (margin, top), glyph_size, ink(face.glyph.colour(palette)));
 
-    let (strip, gap) = (Rect::new(margin as f32, pixels(14.0), glyph_size as f32, pixels(2.0)), pixels(1.0));
-    let edge = |place: usize| strip.x + ((strip.width + gap) * place as f32 / face.strip.len() as f32).round();
+    // Each edge lies on the grid, so that it is still sharp when the tray shrinks the icon.
+    let edge = |place: usize| pixels(2.0 + (14.0 * place as f32 / face.strip.len() as f32).round());
     for (place, &tone) in face.strip.iter().enumerate() {
-        let mut segment = Rect { x: edge(place), width: edge(place + 1) - edge(place) - gap, ..strip };
+        let mut segment = Rect::new(edge(place), pixels(14.0), edge(place + 1) - edge(place) - pixels(1.0), pixels(2.0));
         // A template has no colours, so there only an agent that needs the user has a thick segment.
         if template && !tone.is_handoff() {
             segment = segment.cut_bottom(pixels(1.0));

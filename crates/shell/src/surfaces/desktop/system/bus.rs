@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 use zbus::message::Type::Signal;
-use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, Type};
+use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, Type, fdo};
 
 pub const NOTIFICATIONS: Service = Service::new("org.freedesktop.Notifications", "/org/freedesktop/Notifications");
 pub const GNOME_SHELL: &str = "org.gnome.Shell";
@@ -59,7 +59,8 @@ impl Bus {
         arguments: &(impl Serialize + DynamicType),
     ) -> Result<Option<T>> {
         self.call(service, method, arguments).await.map(Some).or_else(|error| match error.downcast_ref() {
-            Some(zbus::Error::MethodError(name, ..)) if !name.ends_with(".NoReply") => Ok(None),
+            Some(zbus::Error::FDO(refusal)) if !matches!(**refusal, fdo::Error::NoReply(_)) => Ok(None),
+            Some(zbus::Error::MethodError(..)) => Ok(None),
             _ => Err(error),
         })
     }

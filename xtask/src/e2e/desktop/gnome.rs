@@ -1,0 +1,57 @@
+//! The banners on the real GNOME Shell. It is slow to start, so one case does it all.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use yourturn::storage::files;
+
+use super::{blocked, start};
+use crate::agents::Action::{IsAnswered, IsKilled, Prompts};
+use crate::desktop::Gnome;
+use crate::process::wait_until;
+
+/// This terminal leaves a file, instead of starting an agent.
+const SETTINGS: &str = "desktop.surface = 'banner'\ncommands.terminal = ['sh', '-c', 'touch ~/opened']";
+
+pub fn six_handoffs(program: &Path) -> Result<()> {
+    let gnome = Gnome::start(program)?;
+    let (mut home, _monitor) = start(program, &gnome.desktop, SETTINGS)?;
+    let expect = |banners: &[&str]| {
+        let mut seen = Vec::new();
+        let waited = wait_until("GNOME has the right banners", || {
+            seen = gnome.banners()?;
+            Ok(seen.len() == banners.len() && seen.iter().zip(banners).all(|(seen, start)| seen.starts_with(start)))
+        });
+        waited.map_err(|error| error.context(format!("expected {banners:?}, but saw {seen:?}")))
+    };
+
+    let mut asking = blocked(&mut home, "shop-api")?;
+    expect(&["shop-api: Claude needs permission"])?;
+    let projects = ["one", "two", "three", "four", "five"];
+    let mut finished: Vec<_> = projects.iter().map(|project| home.finished("claude", project)).collect::<Result<_>>()?;
+    expect(&["shop-api: Claude needs permission", "5 sessions finished"])?;
+    ensure!(gnome.visible_banner()?.is_some_and(|title| title.starts_with("shop-api")), "the blocked one has gone");
+    gnome.desktop.keep_picture("gnome")?;
+
+    // GNOME ties them all to the connection that sent this one.
+    home.play(&mut asking, IsAnswered)?;
+    expect(&["5 sessions finished"])?;
+    finished[1..].iter_mut().try_for_each(|agent| home.play(agent, Prompts))?;
+    expect(&["one: Claude finished"])?;
+    home.expect_waiting(&["one"])?;
+
+    // A session that has ended is opened in a new terminal.
+    let mut dying = home.working("claude", "infra")?;
+    let (folder, transcript) = (home.path("infra"), home.path(&dying.transcript));
+    fs::create_dir(&folder)?;
+    let moved = fs::read_to_string(&transcript)?.replace("/home/dev/infra", &folder.to_string_lossy());
+    files::write_atomically(&transcript, moved.as_bytes())?;
+    home.play(&mut finished[0], Prompts)?;
+    expect(&[])?;
+    home.play(&mut dying, IsKilled)?;
+    wait_until("its banner shows", || Ok(gnome.visible_banner()?.is_some_and(|title| title.starts_with("infra"))))?;
+    gnome.click_banner()?;
+    wait_until("the click opens it", || Ok(home.path("opened").exists()))?;
+    wait_until("it is seen", || Ok(home.snapshot()?.waiting().all(|row| row.id.as_str() != dying.id)))
+}

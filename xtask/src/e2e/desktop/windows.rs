@@ -1,0 +1,77 @@
+//! The session list, and how it gets on with the panel and with a screen reader.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{BANNER, blocked, start};
+use crate::desktop::{Desktop, LIST, OTHERS, PANEL};
+use crate::process::wait_until;
+
+pub fn panel_and_list(program: &Path) -> Result<()> {
+    let desktop = Desktop::start()?;
+    let (mut home, _monitor) = start(program, &desktop, "")?;
+    blocked(&mut home, "shop-api")?;
+    blocked(&mut home, "web-app")?;
+    wait_until("both alert", || Ok(home.run(&["logs"])?.matches(" alert ").count() >= 2))?;
+    desktop.expect(true, 0)?;
+    desktop.press(OTHERS)?;
+    let is_clear = || {
+        let [Some(panel), Some(list)] = [PANEL, LIST].map(|title| desktop.edges(title)) else { return Ok(false) };
+        Ok((0..2).any(|axis| panel[axis + 2] <= list[axis] || list[axis + 2] <= panel[axis]))
+    };
+    wait_until("the list opens clear of the panel", is_clear)?;
+    desktop.keep_picture("panel-and-list")?;
+
+    let list = desktop.window(LIST).unwrap_or_default();
+    desktop.run(&["xdotool", "windowmove", "--sync", &list, "200", "34"])?;
+    wait_until("the panel moves aside", is_clear)?;
+    desktop.run(&["xdotool", "windowsize", &list, "1200", "740", "windowmove", &list, "0", "34"])?;
+    desktop.expect(false, 0)?;
+    desktop.run(&["xdotool", "key", "Escape"])?;
+    desktop.expect(true, 0)
+}
+
+pub fn bare_desktop(program: &Path) -> Result<()> {
+    let desktop = Desktop::bare((1280, 800))?;
+    let (mut home, mut monitor) = start(program, &desktop, BANNER)?;
+    home.finished("claude", "shop-api")?;
+    desktop.expect(true, 0)?;
+    wait_until("the list opens", || Ok(desktop.window(LIST).is_some()))?;
+    desktop.keep_picture("no-tray")?;
+    ensure!(home.stderr()?.matches("no tray").count() == 1, "it said: {}", home.stderr()?);
+
+    wait_until("the list has the keyboard", || Ok(desktop.window(LIST) == desktop.focus().ok()))?;
+    desktop.run(&["xdotool", "key", "Escape"])?;
+    wait_until("the list closes", || Ok(desktop.window(LIST).is_none()))?;
+    home.run(&[])?;
+    wait_until("a second start opens the list", || Ok(desktop.window(LIST).is_some()))?;
+    wait_until("the list has the keyboard", || Ok(desktop.window(LIST) == desktop.focus().ok()))?;
+    desktop.run(&["xdotool", "key", "ctrl+q"])?;
+    wait_until("it quits", || Ok(monitor.process.exit_status()?.is_some_and(|status| status.success())))
+}
+
+/// Prints the role and name of everything on the desktop, and clicks what is named by its argument.
+const SCREEN_READER: &str = "
+import sys, pyatspi
+for app in pyatspi.Registry.getDesktop(0):
+    for it in pyatspi.findAllDescendants(app, lambda _: True):
+        print(it.getRoleName(), it.name)
+        if [it.name] == sys.argv[1:]:
+            it.queryAction().doAction(0)
+";
+
+pub fn screen_reader(program: &Path) -> Result<()> {
+    let desktop = Desktop::start()?;
+    let _accessibility = desktop.start_accessibility()?;
+    let (mut home, _monitor) = start(program, &desktop, "")?;
+    let read = |click| desktop.run(&["/usr/bin/python3", "-c", SCREEN_READER, click]);
+    blocked(&mut home, "shop-api")?;
+    home.run(&[])?;
+    for said in [" shop-api: Claude needs permission: Bash: make deploy", "list item permission · shop-api · Bash"] {
+        wait_until(&format!("it reads `{said}`"), || Ok(read("").is_ok_and(|heard| heard.contains(said))))?;
+    }
+    // The panel can be gone before the reader has finished.
+    read("Dismiss").ok();
+    home.expect_waiting(&[])
+}
