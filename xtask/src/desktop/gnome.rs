@@ -17,7 +17,10 @@ impl Gnome {
     pub fn start(program: &Path) -> Result<Gnome> {
         let mut desktop = Desktop::without_window_manager((1280, 800))?;
         let entry = format!("[Desktop Entry]\nType=Application\nName=yourturn\nExec={}\n", program.display());
-        files::write_atomically(&desktop.home().join(".local/share/applications/yourturn.desktop"), entry.as_bytes())?;
+        files::write_atomically(
+            &desktop.home().join(".local/share/applications/yourturn.desktop"),
+            entry.as_bytes(),
+        )?;
         // The unsafe mode lets a test ask what is on screen.
         let shell = ["gnome-shell", "--x11", "--sm-disable", "--unsafe-mode"];
         desktop.daemons.push(desktop.serve("org.gnome.Shell", &shell)?);
@@ -25,7 +28,9 @@ impl Gnome {
         desktop.daemons.push(desktop.serve("org.freedesktop.Notifications", &relay)?);
 
         let gnome = Gnome { desktop };
-        wait_until("GNOME has started", || Ok(gnome.ask("Main.layoutManager._startingUp").ok() == Some(false)))?;
+        wait_until("GNOME has started", || {
+            Ok(gnome.ask("Main.layoutManager._startingUp").ok() == Some(false))
+        })?;
         // No session manager is there to say that the user is, and banners wait for that.
         gnome.ask::<bool>("Main.overview.hide(); Main.messageTray._busy = false")?;
         Ok(gnome)
@@ -49,7 +54,8 @@ impl Gnome {
 
     fn ask<T: serde::de::DeserializeOwned>(&self, script: &str) -> Result<T> {
         let script = format!("string:{script}");
-        let reply = self.desktop.call("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell.Eval", &[&script])?;
+        let reply =
+            self.desktop.call("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell.Eval", &[&script])?;
         let json = reply.split_once("string \"").and_then(|(_, json)| json.strip_suffix('"'));
         serde_json::from_str(json.unwrap_or_default()).with_context(|| format!("GNOME answered: {reply}"))
     }

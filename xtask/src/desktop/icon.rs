@@ -15,7 +15,9 @@ impl<'a> Icon<'a> {
     pub fn of(monitor: &Process, desktop: &'a Desktop) -> Icon<'a> {
         // The last number counts the icons that it has had, one for each login.
         let start = format!("org.kde.StatusNotifierItem-{}-", monitor.id());
-        let names = desktop.call("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames", &[]).unwrap_or_default();
+        let names = desktop
+            .call("org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames", &[])
+            .unwrap_or_default();
         let name = names.split('"').find(|name| name.starts_with(&start));
         Icon { desktop, name: name.map_or_else(|| format!("{start}1"), str::to_owned) }
     }
@@ -36,10 +38,13 @@ impl<'a> Icon<'a> {
     pub fn picture(&self) -> Result<Vec<u8>> {
         let pixmap = self.get("IconPixmap")?;
         let (_, bytes) = pixmap.split_once("bytes [").context("the icon has no picture")?;
-        let bytes: Vec<u8> = bytes.split_whitespace().map_while(|byte| u8::from_str_radix(byte, 16).ok()).collect();
+        let bytes: Vec<u8> =
+            bytes.split_whitespace().map_while(|byte| u8::from_str_radix(byte, 16).ok()).collect();
         let size = (bytes.len() / 4).isqrt();
-        let header = format!("P7\nWIDTH {size}\nHEIGHT {size}\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n");
-        let pixels = bytes.as_chunks().0.iter().flat_map(|&[alpha, red, green, blue]| [red, green, blue, alpha]);
+        let header =
+            format!("P7\nWIDTH {size}\nHEIGHT {size}\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n");
+        let pixels =
+            bytes.as_chunks().0.iter().flat_map(|&[alpha, red, green, blue]| [red, green, blue, alpha]);
         Ok(header.bytes().chain(pixels).collect())
     }
 

@@ -76,7 +76,8 @@ impl Desktop {
 
     /// The bus on which a screen reader hears the windows.
     pub fn start_accessibility(&self) -> Result<Process> {
-        let launcher = ["/usr/libexec/at-spi-bus-launcher", "--launch-immediately", "--a11y=1", "--screen-reader=1"];
+        let launcher =
+            ["/usr/libexec/at-spi-bus-launcher", "--launch-immediately", "--a11y=1", "--screen-reader=1"];
         self.serve("org.a11y.Bus", &launcher)
     }
 

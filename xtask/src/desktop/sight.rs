@@ -47,7 +47,8 @@ impl Desktop {
 
     pub fn overhear_banners(&self) -> Result<Overheard> {
         let file = self.path("banners");
-        let listener = Process::spawn(self.command("dbus-monitor").arg("member=Notify").stdout(File::create(&file)?))?;
+        let listener =
+            Process::spawn(self.command("dbus-monitor").arg("member=Notify").stdout(File::create(&file)?))?;
         let overheard = Overheard { _listener: listener, file };
         overheard.expect("NameLost").map(|()| overheard)
     }

@@ -65,7 +65,12 @@ impl Studio {
         let alerts: Vec<_> = snapshot.waiting().filter_map(|session| alert(session)).collect();
         let alert = json!({ "alert": { "alert": alerts[0], "others": alerts.len() - 1, "theme": theme } });
         self.window("panel", PANEL, &alert, &file("panel"))?;
-        self.window("list", LIST, &json!({ "sessions": { "snapshot": snapshot, "theme": theme } }), &file("list"))
+        self.window(
+            "list",
+            LIST,
+            &json!({ "sessions": { "snapshot": snapshot, "theme": theme } }),
+            &file("list"),
+        )
     }
 
     fn window(&self, kind: &str, title: &str, message: &Value, file: &Path) -> Result<()> {
@@ -76,7 +81,10 @@ impl Studio {
         drop(command);
         writeln!(to_window, "{message}")?;
         let mut answers = BufReader::new(from_window).lines();
-        ensure!(answers.any(|answer| answer.is_ok_and(|answer| answer == "\"shown\"")), "the {kind} did not show");
+        ensure!(
+            answers.any(|answer| answer.is_ok_and(|answer| answer == "\"shown\"")),
+            "the {kind} did not show"
+        );
         thread::sleep(SETTLE);
 
         let id = self.desktop.run(&["xdotool", "search", "--name", title])?;
@@ -87,7 +95,12 @@ impl Studio {
     /// The menu in a real tray, on a screen of 800 px.
     fn menu(&self, sessions: usize, theme: &str, file: &Path) -> Result<()> {
         let desktop = Desktop::bare((1280, 800))?;
-        let _tray = desktop.spawn(&["env", &format!("GTK_THEME=Adwaita:{theme}"), "xfce4-panel", "--disable-wm-check"])?;
+        let _tray = desktop.spawn(&[
+            "env",
+            &format!("GTK_THEME=Adwaita:{theme}"),
+            "xfce4-panel",
+            "--disable-wm-check",
+        ])?;
         let mut resident = Resident::start(&desktop, &self.program)?;
         wait_until("the icon is in the tray", || Ok(Icon::of(&resident.process, &desktop).is_in_tray()))?;
         resident.show(samples::snapshot(sessions))?;
@@ -101,7 +114,8 @@ impl Studio {
         let _tray = self.desktop.start_tray()?;
         let mut resident = Resident::start(&self.desktop, &self.program)?;
         let icon = |(caption, snapshot): (&'static str, Snapshot)| {
-            self.desktop.run(&[&self.program.to_string_lossy(), if snapshot.paused { "pause" } else { "resume" }])?;
+            self.desktop
+                .run(&[&self.program.to_string_lossy(), if snapshot.paused { "pause" } else { "resume" }])?;
             resident.show(snapshot)?;
             let file = self.desktop.home().join(format!("{caption}.pam"));
             fs::write(&file, Icon::of(&resident.process, &self.desktop).picture()?)?;
@@ -115,17 +129,23 @@ impl Studio {
         let mut strips = Vec::new();
         for (background, size) in rows {
             let strip = self.desktop.home().join(format!("{background}-{size}.png")).display().to_string();
-            let (shrunk, cell) = (format!("{size}x{size}"), if *size < 48 { "96x96+24+20" } else { "48x48+52+20" });
+            let (shrunk, cell) =
+                (format!("{size}x{size}"), if *size < 48 { "96x96+24+20" } else { "48x48+52+20" });
             let mut montage = vec!["montage", "-font", "Inter-Regular", "-pointsize", "22"];
             for (caption, icon) in icons {
                 montage.extend(["-label", caption, "(", icon, "-scale", &shrunk, ")"]);
             }
             montage.extend(["-filter", "point", "-tile", "x1", "-geometry", cell]);
-            self.desktop.run(&[&montage[..], &["-fill", "#a0a0a0", "-background", background, &strip]].concat())?;
+            self.desktop
+                .run(&[&montage[..], &["-fill", "#a0a0a0", "-background", background, &strip]].concat())?;
             strips.push(strip);
         }
         let strips = strips.iter().map(String::as_str);
-        save(&self.desktop, &["convert"].into_iter().chain(strips).chain(["-append"]).collect::<Vec<_>>(), file)
+        save(
+            &self.desktop,
+            &["convert"].into_iter().chain(strips).chain(["-append"]).collect::<Vec<_>>(),
+            file,
+        )
     }
 }
 
@@ -141,7 +161,8 @@ impl Resident {
         let command = json!(["tail", "-f", feed]);
         let settings = format!("alerts.kinds = []\nremote = [{{ name = \"dev\", command = {command} }}]\n");
         files::write_atomically(&Folders::under(&desktop.home()).settings_file(), settings.as_bytes())?;
-        let resident = Resident { feed: File::create(feed)?, process: Process::spawn(&mut desktop.command(program))? };
+        let resident =
+            Resident { feed: File::create(feed)?, process: Process::spawn(&mut desktop.command(program))? };
         wait_until("the monitor runs", || Ok(Icon::of(&resident.process, desktop).menu().is_ok()))?;
         Ok(resident)
     }
@@ -155,7 +176,9 @@ impl Resident {
 
 /// Runs an ImageMagick command that lacks only its output.
 fn save(desktop: &Desktop, command: &[&str], file: &Path) -> Result<()> {
-    desktop.run(&[command, &["-strip", "+dither", "-colors", "255", "-depth", "8", &file.to_string_lossy()]].concat())?;
+    desktop.run(
+        &[command, &["-strip", "+dither", "-colors", "255", "-depth", "8", &file.to_string_lossy()]].concat(),
+    )?;
     println!("{}", file.display());
     Ok(())
 }

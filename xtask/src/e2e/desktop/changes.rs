@@ -19,7 +19,9 @@ pub fn first_login(program: &Path) -> Result<()> {
     home.variables.insert("DBUS_SESSION_BUS_ADDRESS".into(), no_bus.into());
     let monitor = home.start()?;
     blocked(&mut home, "shop-api")?;
-    wait_until("both surfaces fail", || Ok(home.run(&["logs", "desktop"])?.contains("cannot show a banner")))?;
+    wait_until("both surfaces fail", || {
+        Ok(home.run(&["logs", "desktop"])?.contains("cannot show a banner"))
+    })?;
     ensure!(home.stderr()?.matches("no desktop").count() == 1, "it said: {}", home.stderr()?);
     home.run(&["doctor"])?;
 
@@ -45,7 +47,9 @@ pub fn second_login(program: &Path) -> Result<()> {
     home.run(&[])?;
     second.expect(true, 1)?;
     first.expect(false, 0)?;
-    wait_until("the icon moves", || Ok(Icon::of(&monitor.process, &second).is_in_tray() && !has_icon(&first)))?;
+    wait_until("the icon moves", || {
+        Ok(Icon::of(&monitor.process, &second).is_in_tray() && !has_icon(&first))
+    })?;
 
     drop(second);
     first.expect(true, 1)?;
@@ -70,7 +74,10 @@ pub fn daemon_restart(program: &Path) -> Result<()> {
     home.play(&mut agent, IsAnswered)?;
     desktop.expect(false, 1)?;
     desktop.run(&["dunstctl", "close-all"])?;
-    ensure!(desktop.run(&["dunstctl", "history"])?.contains("Meeting"), "another app's notification has gone");
+    ensure!(
+        desktop.run(&["dunstctl", "history"])?.contains("Meeting"),
+        "another app's notification has gone"
+    );
     Ok(())
 }
 

@@ -21,7 +21,8 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
         let mut seen = Vec::new();
         let waited = wait_until("GNOME has the right banners", || {
             seen = gnome.banners()?;
-            Ok(seen.len() == banners.len() && seen.iter().zip(banners).all(|(seen, start)| seen.starts_with(start)))
+            Ok(seen.len() == banners.len()
+                && seen.iter().zip(banners).all(|(seen, start)| seen.starts_with(start)))
         });
         waited.map_err(|error| error.context(format!("expected {banners:?}, but saw {seen:?}")))
     };
@@ -29,9 +30,13 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
     let mut asking = blocked(&mut home, "shop-api")?;
     expect(&["shop-api: Claude needs permission"])?;
     let projects = ["one", "two", "three", "four", "five"];
-    let mut finished: Vec<_> = projects.iter().map(|project| home.finished("claude", project)).collect::<Result<_>>()?;
+    let mut finished: Vec<_> =
+        projects.iter().map(|project| home.finished("claude", project)).collect::<Result<_>>()?;
     expect(&["shop-api: Claude needs permission", "5 sessions finished"])?;
-    ensure!(gnome.visible_banner()?.is_some_and(|title| title.starts_with("shop-api")), "the blocked one has gone");
+    ensure!(
+        gnome.visible_banner()?.is_some_and(|title| title.starts_with("shop-api")),
+        "the blocked one has gone"
+    );
     gnome.desktop.keep_picture("gnome")?;
 
     // GNOME ties them all to the connection that sent this one.
@@ -50,7 +55,9 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
     home.play(&mut finished[0], Prompts)?;
     expect(&[])?;
     home.play(&mut dying, IsKilled)?;
-    wait_until("its banner shows", || Ok(gnome.visible_banner()?.is_some_and(|title| title.starts_with("infra"))))?;
+    wait_until("its banner shows", || {
+        Ok(gnome.visible_banner()?.is_some_and(|title| title.starts_with("infra")))
+    })?;
     gnome.click_banner()?;
     wait_until("the click opens it", || Ok(home.path("opened").exists()))?;
     wait_until("it is seen", || Ok(home.snapshot()?.waiting().all(|row| row.id.as_str() != dying.id)))

@@ -120,7 +120,8 @@ pub fn shared_banner(program: &Path) -> Result<()> {
 pub fn twins(program: &Path) -> Result<()> {
     let desktop = Desktop::start()?;
     let (mut home, _monitor) = start(program, &desktop, &format!("alerts.details = false\n{BANNER}"))?;
-    let mut agents = [blocked(&mut home, "first")?, blocked(&mut home, "second")?, blocked(&mut home, "third")?];
+    let mut agents =
+        [blocked(&mut home, "first")?, blocked(&mut home, "second")?, blocked(&mut home, "third")?];
     desktop.expect(false, 3)?;
     for (answered, left) in [(1, 2), (0, 1), (2, 0)] {
         home.play(&mut agents[answered], IsAnswered)?;

@@ -17,7 +17,9 @@ pub fn panel_and_list(program: &Path) -> Result<()> {
     desktop.expect(true, 0)?;
     desktop.press(OTHERS)?;
     let is_clear = || {
-        let [Some(panel), Some(list)] = [PANEL, LIST].map(|title| desktop.edges(title)) else { return Ok(false) };
+        let [Some(panel), Some(list)] = [PANEL, LIST].map(|title| desktop.edges(title)) else {
+            return Ok(false);
+        };
         Ok((0..2).any(|axis| panel[axis + 2] <= list[axis] || list[axis + 2] <= panel[axis]))
     };
     wait_until("the list opens clear of the panel", is_clear)?;
@@ -68,7 +70,9 @@ pub fn screen_reader(program: &Path) -> Result<()> {
     let read = |click| desktop.run(&["/usr/bin/python3", "-c", SCREEN_READER, click]);
     blocked(&mut home, "shop-api")?;
     home.run(&[])?;
-    for said in [" shop-api: Claude needs permission: Bash: make deploy", "list item permission · shop-api · Bash"] {
+    for said in
+        [" shop-api: Claude needs permission: Bash: make deploy", "list item permission · shop-api · Bash"]
+    {
         wait_until(&format!("it reads `{said}`"), || Ok(read("").is_ok_and(|heard| heard.contains(said))))?;
     }
     // The panel can be gone before the reader has finished.

@@ -45,10 +45,12 @@ struct Checkup {
 
 impl Checkup {
     async fn now() -> Checkup {
-        let (seen, banners) = tokio::join!(timeout(LIMIT, Surroundings::now()), timeout(LIMIT, banner::check()));
+        let (seen, banners) =
+            tokio::join!(timeout(LIMIT, Surroundings::now()), timeout(LIMIT, banner::check()));
         let (seen, here) = (seen.unwrap_or_default(), Login::here());
         let held = if seen.do_not_disturb { "; Do Not Disturb is holding alerts" } else { "" };
-        let no_tray = "none is running (GNOME needs the AppIndicator extension); start yourturn again for the list";
+        let no_tray =
+            "none is running (GNOME needs the AppIndicator extension); start yourturn again for the list";
         Checkup {
             tray: if seen.has_tray { Ok("present".into()) } else { Err(no_tray.into()) },
             banners: match banners {
@@ -58,7 +60,9 @@ impl Checkup {
             panel: match (system::vitals(&here).await.display_answers, system::allows_panel()) {
                 (true, true) => Ok("there is a display for it".into()),
                 (true, false) => Err("it needs XWayland, so alerts are banners".into()),
-                (false, _) if here.has_display() => Err("its display has ended, or is on another machine".into()),
+                (false, _) if here.has_display() => {
+                    Err("its display has ended, or is on another machine".into())
+                }
                 (false, _) => Err("there is no display".into()),
             },
         }

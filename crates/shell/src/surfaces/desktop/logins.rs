@@ -49,7 +49,8 @@ mod tests {
     #[test]
     fn the_monitor_moves_only_to_a_login_that_is_alive_and_no_worse() {
         let alive = Vitals { display_answers: true, is_whole: true, variables: 6 };
-        let (ended, stale) = (Vitals { display_answers: false, ..alive }, Vitals { is_whole: false, ..alive });
+        let (ended, stale) =
+            (Vitals { display_answers: false, ..alive }, Vitals { is_whole: false, ..alive });
         for (case, there, here, is_same_desktop, moves) in [
             ("a first login", alive, Vitals::default(), false, true),
             ("a second login beside the first", alive, alive, false, true),

@@ -46,12 +46,15 @@ impl Errand {
             Action::DismissAll => {
                 let waiting = snapshot.waiting().filter_map(|session| session.key.clone());
                 // An alert about a stall is not a waiting handoff, and nor is a reminder.
-                monitor.acknowledge(waiting.chain(alerts.iter().map(|alert| alert.key.clone())).collect()).await?;
+                monitor
+                    .acknowledge(waiting.chain(alerts.iter().map(|alert| alert.key.clone())).collect())
+                    .await?;
             }
             Action::Pause(duration) => monitor.pause(duration).await?,
             Action::Resume => monitor.resume().await?,
             Action::Set(Switch::Details, on) => {
-                self.with_files(move |folders| settings::set_switch(folders, "alerts", "details", on)).await?;
+                self.with_files(move |folders| settings::set_switch(folders, "alerts", "details", on))
+                    .await?;
             }
             Action::Set(Switch::Sound, on) => {
                 self.with_files(move |folders| settings::set_switch(folders, "desktop", "sound", on)).await?;
@@ -60,7 +63,9 @@ impl Errand {
                 self.with_files(move |_| autostart::set(on)).await?;
                 self.events.send(Event::StartsAtLogin(on));
             }
-            Action::EditSettings => self.with_files(|folders| open_file(&settings::ensure_file(folders)?)).await?,
+            Action::EditSettings => {
+                self.with_files(|folders| open_file(&settings::ensure_file(folders)?)).await?
+            }
             Action::ShowLogs => self.with_files(|folders| open_file(&folders.logs())).await?,
             // These two are the loop's own business.
             Action::ShowList | Action::Quit => self.events.send(Event::Asked(action)),
@@ -75,7 +80,8 @@ impl Errand {
         let by_key = snapshot.sessions.iter().find(|session| key.is_some() && session.key == key);
         let session = by_key.or(snapshot.find(thread)).context("That session is no longer listed.")?.clone();
         let origin = Origin::Click { activation_token: self.activation_token.clone() };
-        let outcome = self.with_files(move |folders| Ok(follow(plan(&session, &settings, folders, origin)))).await?;
+        let outcome =
+            self.with_files(move |folders| Ok(follow(plan(&session, &settings, folders, origin)))).await?;
         if let Some(notice) = outcome.notice() {
             self.events.send(Event::Notice(notice.to_owned()));
         }

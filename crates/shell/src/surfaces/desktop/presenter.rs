@@ -164,7 +164,12 @@ impl Presenter {
 
         self.panel.show(&plan.panel, alerts.len().saturating_sub(1), spot.unwrap_or_default(), self.theme());
         let cards = plan.banners.iter().map(Card::new).collect();
-        self.banners.show(banner::arrange(cards, self.notice.clone(), surroundings.banners, plan.banners_sound));
+        self.banners.show(banner::arrange(
+            cards,
+            self.notice.clone(),
+            surroundings.banners,
+            plan.banners_sound,
+        ));
         if let Some(kind) = plan.sound {
             spawn_local(system::play(kind));
         }
@@ -184,7 +189,8 @@ impl Presenter {
                 self.router.retry_on_news();
             }
             Event::Asked(Action::ShowList) => self.open_list(),
-            Event::Asked(action) if self.sample.take_if(|sample| sample.is_answered_by(&action)).is_some() => {}
+            Event::Asked(action)
+                if self.sample.take_if(|sample| sample.is_answered_by(&action)).is_some() => {}
             Event::Asked(action) => {
                 let token = self.token.take().filter(|(came, _)| came.elapsed() < TOKEN_LIFE);
                 let (monitor, events) = (self.monitor.clone(), self.events.clone());
@@ -278,7 +284,11 @@ impl Presenter {
     }
 
     fn record(&mut self, pop_up: PopUp, keys: &[aggregator::Key], has_shown: bool) {
-        if has_shown { self.router.shown(pop_up, keys) } else { self.router.failed(pop_up, keys) }
+        if has_shown {
+            self.router.shown(pop_up, keys)
+        } else {
+            self.router.failed(pop_up, keys)
+        }
         if let Some(sample) = &mut self.sample {
             sample.record(pop_up, keys, has_shown);
         }

@@ -48,10 +48,14 @@ impl Sample {
         let routes = [(PopUp::Panel, &plan.panel), (PopUp::Banner, &plan.banners)];
         let is_pending = conditions.is_looking
             || routes.iter().any(|&(pop_up, alerts)| alerts.contains(&self.alert) && !self.has_tried(pop_up));
-        let Some(reply) = self.reply.take_if(|_| !is_pending || now >= self.began + REPORT_WITHIN) else { return };
+        let Some(reply) = self.reply.take_if(|_| !is_pending || now >= self.began + REPORT_WITHIN) else {
+            return;
+        };
         let finding = |&(pop_up, has_shown): &(PopUp, bool)| match has_shown {
             true => Finding::new(&pop_up.to_string(), Verdict::Works, "shown"),
-            false => Finding::new(&pop_up.to_string(), Verdict::Missing, "not shown; `yourturn doctor` says why"),
+            false => {
+                Finding::new(&pop_up.to_string(), Verdict::Missing, "not shown; `yourturn doctor` says why")
+            }
         };
         let mut findings: Vec<_> = self.outcomes.iter().map(finding).collect();
         if conditions.surroundings.do_not_disturb {

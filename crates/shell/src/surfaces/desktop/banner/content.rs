@@ -57,7 +57,8 @@ pub fn arrange(
 ) -> Vec<Content> {
     let (finished, others): (Vec<_>, Vec<_>) =
         cards.into_iter().partition(|card| card.kind == State::YourTurn && card.thread.is_some());
-    let mut slots: Vec<_> = others.into_iter().map(|card| (Slot::Alert(card.key.clone()), vec![card])).collect();
+    let mut slots: Vec<_> =
+        others.into_iter().map(|card| (Slot::Alert(card.key.clone()), vec![card])).collect();
     slots.extend((!finished.is_empty()).then_some((Slot::Finished, finished)));
 
     let room = GNOME_KEEPS - usize::from(notice.is_some());
@@ -120,7 +121,8 @@ impl Content {
     pub(super) fn told_apart_from(mut self, standing: &[Content]) -> Content {
         let (own, others): (Vec<_>, Vec<_>) = standing.iter().partition(|shown| shown.slot == self.slot);
         // It keeps its marks when a twin goes, or it would be shown anew.
-        if let Some(own) = own.first().filter(|own| own.headline.trim_end_matches(TWIN_MARK) == self.headline) {
+        if let Some(own) = own.first().filter(|own| own.headline.trim_end_matches(TWIN_MARK) == self.headline)
+        {
             self.headline.clone_from(&own.headline);
         }
         while others.iter().any(|other| other.headline == self.headline && other.body == self.body) {

@@ -9,7 +9,9 @@ use std::time::Duration;
 use aggregator::State;
 use anyhow::{Context, Result};
 use futures_lite::StreamExt;
-use notify_rust::{CloseReason, Hint, Notification, NotificationHandle, NotificationResponse, Timeout, Urgency};
+use notify_rust::{
+    CloseReason, Hint, Notification, NotificationHandle, NotificationResponse, Timeout, Urgency,
+};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use zbus::MessageStream;
@@ -109,7 +111,8 @@ impl Banner {
             () = handle.wait_for_action_async(read) => {}
         }
         // What a new daemon says of this id is not about our banner.
-        let is_ours = heard.is_some() && !Daemon::on(&self.bus).await.is_ok_and(|daemon| daemon != self.daemon);
+        let is_ours =
+            heard.is_some() && !Daemon::on(&self.bus).await.is_ok_and(|daemon| daemon != self.daemon);
         match heard.filter(|_| is_ours) {
             Some(Some(Choice::Open)) => Response::Chose(Choice::Open, self.token().await),
             Some(Some(choice)) => Response::Chose(choice, None),

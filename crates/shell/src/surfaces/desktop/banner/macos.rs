@@ -37,7 +37,8 @@ impl Service {
             self.withdraw(old).await;
         }
         let handle = notification.send().await?;
-        *banner = Some(Banner { id: handle.notification_id().to_owned(), response: Box::pin(choice(handle)) });
+        *banner =
+            Some(Banner { id: handle.notification_id().to_owned(), response: Box::pin(choice(handle)) });
         Ok(())
     }
 

@@ -13,7 +13,11 @@ use crate::surfaces::desktop::system::BannerService::{self, Gnome, Ordinary};
 fn alert(letter: char, details: bool) -> Alert {
     let state = if letter.is_uppercase() { State::NeedsInput } else { State::YourTurn };
     let name = letter.to_string();
-    Alert::new(Key::new(&name), &samples::session(&format!("claude/{name}"), state, 0, &name, "Go on?"), details)
+    Alert::new(
+        Key::new(&name),
+        &samples::session(&format!("claude/{name}"), state, 0, &name, "Go on?"),
+        details,
+    )
 }
 
 fn banners(letters: &str, details: bool, service: BannerService) -> Vec<Content> {
@@ -48,7 +52,12 @@ fn the_headline_has_the_label_unless_details_are_off() {
     for (alerts, details, headline, body) in [
         ("A", true, "A: Claude needs input", "Go on?"),
         ("ab", true, "2 sessions finished: a, b", "a: Go on?\nb: Go on?"),
-        ("abcdef", true, "6 sessions finished: a, b, c, d, e, f", "a: Go on?\nb: Go on?\nc: Go on?\nd: Go on?\nand 2 more"),
+        (
+            "abcdef",
+            true,
+            "6 sessions finished: a, b, c, d, e, f",
+            "a: Go on?\nb: Go on?\nc: Go on?\nd: Go on?\nand 2 more",
+        ),
         ("a", false, "A background coding session finished a turn", ""),
         ("ab", false, "2 background coding sessions finished", ""),
     ] {
@@ -74,7 +83,9 @@ fn a_closed_banner_comes_again_only_for_a_new_alert_or_a_reminder() {
     let (closed, blocked) = (banners("ab", true, Ordinary).remove(0), alert('A', true));
     assert!(banners("bc", true, Ordinary)[0].has_news_since(&closed));
     assert!(!banners("b", true, Ordinary)[0].has_news_since(&closed));
-    assert!(!of(Alert { excerpt: Excerpt::of("Late"), ..blocked.clone() }).has_news_since(&of(blocked.clone())));
+    assert!(
+        !of(Alert { excerpt: Excerpt::of("Late"), ..blocked.clone() }).has_news_since(&of(blocked.clone()))
+    );
     assert!(of(Alert { occasion: Occasion::Reminder, ..blocked.clone() }).has_news_since(&of(blocked)));
 }
 

@@ -68,6 +68,9 @@ fn notifier() -> Result<ToastNotifier> {
     let notifier = ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())?;
     // Before the first toast there is no setting to read.
     let setting = notifier.Setting().unwrap_or(NotificationSetting::Enabled);
-    ensure!(setting == NotificationSetting::Enabled, "toasts are off; turn on yourturn in Settings > System > Notifications");
+    ensure!(
+        setting == NotificationSetting::Enabled,
+        "toasts are off; turn on yourturn in Settings > System > Notifications"
+    );
     Ok(notifier)
 }

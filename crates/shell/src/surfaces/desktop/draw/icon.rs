@@ -60,12 +60,14 @@ pub fn draw(face: &Face, size: u32, template: bool) -> Pixmap {
     // Each edge lies on the grid, so that it is still sharp when the tray shrinks the icon.
     let edge = |place: usize| pixels(2.0 + (14.0 * place as f32 / face.strip.len() as f32).round());
     for (place, &tone) in face.strip.iter().enumerate() {
-        let mut segment = Rect::new(edge(place), pixels(14.0), edge(place + 1) - edge(place) - pixels(1.0), pixels(2.0));
+        let mut segment =
+            Rect::new(edge(place), pixels(14.0), edge(place + 1) - edge(place) - pixels(1.0), pixels(2.0));
         // A template has no colours, so there only an agent that needs the user has a thick segment.
         if template && !tone.is_handoff() {
             segment = segment.cut_bottom(pixels(1.0));
         }
-        Pen::new(&mut pixmap, (0.0, 0.0), 1.0, ink(palette.of(tone))).fill(&rounded(segment, (unit - 1.0).min(unit / 2.0)));
+        Pen::new(&mut pixmap, (0.0, 0.0), 1.0, ink(palette.of(tone)))
+            .fill(&rounded(segment, (unit - 1.0).min(unit / 2.0)));
     }
 
     if face.paused || face.problem {
@@ -104,7 +106,8 @@ mod tests {
     #[test]
     fn every_face_differs_in_shape_alone() {
         for size in [16, 22, 32, 64] {
-            let solid = |face| draw(face, size, true).pixels().iter().map(|pixel| pixel.alpha() > 127).collect();
+            let solid =
+                |face| draw(face, size, true).pixels().iter().map(|pixel| pixel.alpha() > 127).collect();
             let faces = faces();
             let shapes: Vec<Vec<bool>> = faces.iter().map(solid).collect();
             for (index, shape) in shapes.iter().enumerate() {

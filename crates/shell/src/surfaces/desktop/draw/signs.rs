@@ -19,7 +19,9 @@ impl Sign {
     /// `scale` is how many of the pen's units one of the sign's is.
     pub fn draw(self, pen: &mut Pen, (x, y): Point, scale: f32, weight: f32) {
         for stroke in self.0 {
-            let points = stroke.iter().map(|point| (x + (point.0 - 3.5) * scale * WIDENING, y + (point.1 - 3.5) * scale));
+            let points = stroke
+                .iter()
+                .map(|point| (x + (point.0 - 3.5) * scale * WIDENING, y + (point.1 - 3.5) * scale));
             pen.stroke(&line(&points.collect::<Vec<_>>(), 0.9 * scale), weight);
         }
     }

@@ -117,7 +117,8 @@ impl Fonts {
         let fixed = |length: f32| (length * 64.0) as u32;
         let text = plain(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
         // The fonts of other scripts often have one weight.
-        let strong = strong && text.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2000}'..'\u{2070}'));
+        let strong =
+            strong && text.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2000}'..'\u{2070}'));
         let request = Request { text, size: fixed(size), width: fixed(width), strong, lines };
         if self.shaped.len() > SHAPED_LIMIT {
             self.shaped.clear();

@@ -79,7 +79,13 @@ pub fn prefers_panel(surface: Surface, surroundings: &Surroundings) -> bool {
 }
 
 impl Router {
-    pub fn plan(&mut self, alerts: &[Alert], settings: &Desktop, conditions: Conditions, now: Instant) -> Plan {
+    pub fn plan(
+        &mut self,
+        alerts: &[Alert],
+        settings: &Desktop,
+        conditions: Conditions,
+        now: Instant,
+    ) -> Plan {
         let is_reminder = |alert: &Alert| alert.occasion == Occasion::Reminder;
         self.routes.retain(|key, route| {
             alerts.iter().any(|alert| alert.key == *key && is_reminder(alert) == route.is_reminder)
@@ -97,8 +103,10 @@ impl Router {
             if surroundings.do_not_disturb || (conditions.is_looking && !route.announced) {
                 continue;
             }
-            let to_panel = route.panel != Attempt::Failed && (wants_panel || route.banner != Attempt::Trusted);
-            let to_banner = route.banner != Attempt::Failed && (wants_banner || route.panel != Attempt::Trusted);
+            let to_panel =
+                route.panel != Attempt::Failed && (wants_panel || route.banner != Attempt::Trusted);
+            let to_banner =
+                route.banner != Attempt::Failed && (wants_banner || route.panel != Attempt::Trusted);
 
             if to_panel && !route.has_lingered && !conditions.list_is_in_the_way {
                 if plan.panel.is_empty() && surroundings.has_tray && !conditions.pointer_is_on_panel {
@@ -147,7 +155,9 @@ impl Router {
 
     /// A banner that stands in for the panel is left alone.
     fn retry_up_to(&mut self, most: u8) {
-        for route in self.routes.values_mut().filter(|route| route.banner == Attempt::Failed && route.retries < most) {
+        for route in
+            self.routes.values_mut().filter(|route| route.banner == Attempt::Failed && route.retries < most)
+        {
             route.retries += 1;
             route.banner = Attempt::Doubted;
             if route.panel == Attempt::Failed {

@@ -90,7 +90,11 @@ fn an_alert_that_nothing_could_show_is_retried_a_few_times_in_silence() {
     let again = "panel a, banner a, terminal a";
     let mut steps = vec![FINISHED, ("no-panel a", "banner a"), ("no-banner a", "terminal a")];
     for _ in 0..RETRIES {
-        steps.extend([("retry", again), ("no-panel a", "banner a, terminal a"), ("no-banner a", "terminal a")]);
+        steps.extend([
+            ("retry", again),
+            ("no-panel a", "banner a, terminal a"),
+            ("no-banner a", "terminal a"),
+        ]);
     }
     steps.extend([("retry", "terminal a"), ("news", again), ("banner a", "panel a, banner a")]);
     check(Surface::Auto, &steps);
@@ -113,7 +117,8 @@ fn do_not_disturb_holds_everything_and_what_still_stands_alerts_afterwards() {
 
 #[test]
 fn only_a_new_alert_waits_while_do_not_disturb_is_read() {
-    let looks = [("looking on", "panel a"), ("alerts Ba", "panel a"), ("looking off", "panel Ba, sound needs_input")];
+    let looks =
+        [("looking on", "panel a"), ("alerts Ba", "panel a"), ("looking off", "panel Ba, sound needs_input")];
     check(Surface::Auto, &[&[FINISHED], &looks[..]].concat());
 }
 
@@ -147,7 +152,10 @@ fn a_finished_turn_stays_without_a_tray_under_the_pointer_and_in_a_summary() {
     check(Surface::Auto, &[FINISHED, stays]);
     check(Surface::Auto, &[FINISHED, ("summary", "panel a"), ("tray", "panel a"), stays]);
     let leaves = [("pointer off", "panel a"), ("wait 10", "")];
-    check(Surface::Auto, &[&[("tray", ""), FINISHED, ("pointer on", "panel a"), stays], &leaves[..]].concat());
+    check(
+        Surface::Auto,
+        &[&[("tray", ""), FINISHED, ("pointer on", "panel a"), stays], &leaves[..]].concat(),
+    );
 }
 
 #[test]

@@ -11,7 +11,8 @@ use tokio::time::timeout;
 use zbus::message::Type::Signal;
 use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, Type, fdo};
 
-pub const NOTIFICATIONS: Service = Service::new("org.freedesktop.Notifications", "/org/freedesktop/Notifications");
+pub const NOTIFICATIONS: Service =
+    Service::new("org.freedesktop.Notifications", "/org/freedesktop/Notifications");
 pub const GNOME_SHELL: &str = "org.gnome.Shell";
 pub const TRAY: &str = "org.kde.StatusNotifierWatcher";
 const BUS: Service = Service::new("org.freedesktop.DBus", "/org/freedesktop/DBus");
@@ -47,7 +48,8 @@ impl Bus {
     ) -> Result<T> {
         let (interface, member) = method.rsplit_once('.').unwrap_or((service.name, method));
         let call = self.0.call_method(Some(service.name), service.path, Some(interface), member, arguments);
-        let reply = timeout(LIMIT, call).await.with_context(|| format!("{} does not answer", service.name))??;
+        let reply =
+            timeout(LIMIT, call).await.with_context(|| format!("{} does not answer", service.name))??;
         Ok(reply.body().deserialize()?)
     }
 

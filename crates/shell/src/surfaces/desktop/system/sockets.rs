@@ -10,7 +10,8 @@ use crate::system::login::Login;
 
 /// A display that is forwarded from another machine does not count: its user is at a terminal.
 pub async fn vitals(login: &Login) -> Vitals {
-    let mut files = ["XAUTHORITY", "SWAYSOCK", "I3SOCK", "NIRI_SOCKET"].into_iter().filter_map(|name| login.get(name));
+    let mut files =
+        ["XAUTHORITY", "SWAYSOCK", "I3SOCK", "NIRI_SOCKET"].into_iter().filter_map(|name| login.get(name));
     let bus = Vec::from_iter(bus_socket(login));
     Vitals {
         display_answers: any_answers(&display_sockets(login)).await,
@@ -43,7 +44,9 @@ fn display_sockets(login: &Login) -> Vec<PathBuf> {
 fn bus_socket(login: &Login) -> Option<PathBuf> {
     let mut options = login.get("DBUS_SESSION_BUS_ADDRESS")?.strip_prefix("unix:")?.split([',', ';']);
     options.find_map(|option| match option.split_once('=')? {
-        ("path", path) => Some(percent_encoding::percent_decode_str(path).decode_utf8().ok()?.into_owned().into()),
+        ("path", path) => {
+            Some(percent_encoding::percent_decode_str(path).decode_utf8().ok()?.into_owned().into())
+        }
         ("abstract", name) => Some(format!("\0{name}").into()),
         _ => None,
     })
@@ -63,7 +66,10 @@ mod tests {
         let bus = "DBUS_SESSION_BUS_ADDRESS";
         assert_eq!(sockets(&[("DISPLAY", ":1.0")]), "/tmp/.X11-unix/X1 @/tmp/.X11-unix/X1");
         assert_eq!(sockets(&[("DISPLAY", "far:10.0")]), "");
-        assert_eq!(sockets(&[("WAYLAND_DISPLAY", "wayland-0"), ("XDG_RUNTIME_DIR", "/run")]), "/run/wayland-0");
+        assert_eq!(
+            sockets(&[("WAYLAND_DISPLAY", "wayland-0"), ("XDG_RUNTIME_DIR", "/run")]),
+            "/run/wayland-0"
+        );
         assert_eq!(sockets(&[(bus, "unix:path=/run/my%20bus,guid=1")]), "/run/my bus");
         assert_eq!(sockets(&[(bus, "unix:abstract=/tmp/dbus-x,guid=1")]), "@/tmp/dbus-x");
     }

@@ -2,7 +2,9 @@ use anyhow::Result;
 use tokio::task::spawn_blocking;
 use windows::UI::Notifications::{ToastNotificationManager, ToastNotificationMode};
 use windows::Win32::System::Diagnostics::Debug::MessageBeep;
-use windows::Win32::UI::Shell::{QUNS_PRESENTATION_MODE, QUNS_RUNNING_D3D_FULL_SCREEN, SHQueryUserNotificationState};
+use windows::Win32::UI::Shell::{
+    QUNS_PRESENTATION_MODE, QUNS_RUNNING_D3D_FULL_SCREEN, SHQueryUserNotificationState,
+};
 use windows::Win32::UI::WindowsAndMessaging::{
     ASFW_ANY, AllowSetForegroundWindow, MB_ICONERROR, MB_ICONINFORMATION, MB_ICONWARNING,
 };

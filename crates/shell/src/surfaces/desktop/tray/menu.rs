@@ -30,7 +30,8 @@ pub fn entries(rows: &[Row], view: &View, at_login: bool, now: Timestamp) -> Vec
     let (snapshot, paused) = (&view.snapshot, view.snapshot.paused);
     let alert = view.alerts.first().map(|alert| vec![alert.key.clone()]);
 
-    let session = |row: &Row| item(&format!("{} {}", mark(row), row.line(now)), Some(Action::open(&row.session)));
+    let session =
+        |row: &Row| item(&format!("{} {}", mark(row), row.line(now)), Some(Action::open(&row.session)));
     let mut entries: Vec<_> = rows.iter().map(session).collect();
     entries.extend([
         match snapshot.sessions.len() {
@@ -43,7 +44,11 @@ pub fn entries(rows: &[Row], view: &View, at_login: bool, now: Timestamp) -> Vec
         item("Snooze alert", alert.map(Action::Snooze)),
         item("Mark all as seen", snapshot.waiting().next().map(|_| Action::DismissAll)),
         Entry::Separator,
-        Entry::Check("Pause alerts".into(), paused, if paused { Action::Resume } else { Action::Pause(None) }),
+        Entry::Check(
+            "Pause alerts".into(),
+            paused,
+            if paused { Action::Resume } else { Action::Pause(None) },
+        ),
         item("Pause for an hour", Some(Action::Pause(Some(Duration::from_hours(1))))),
         Entry::Submenu(
             "Settings",

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::warn;
-use tray_icon::menu::{CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem, Submenu};
+use tray_icon::menu::{
+    CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem, Submenu,
+};
 use tray_icon::{Icon, MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 
 use super::Model;
@@ -137,7 +139,11 @@ fn build_menu(entries: &[Entry]) -> Result<(Menu, Vec<MenuItemKind>)> {
     Ok((menu, items))
 }
 
-fn fill(entries: &[Entry], items: &mut Vec<MenuItemKind>, append: &dyn Fn(&dyn IsMenuItem) -> Result<()>) -> Result<()> {
+fn fill(
+    entries: &[Entry],
+    items: &mut Vec<MenuItemKind>,
+    append: &dyn Fn(&dyn IsMenuItem) -> Result<()>,
+) -> Result<()> {
     for entry in entries {
         let number = items.len();
         let item: &dyn IsMenuItem = match entry {

@@ -30,7 +30,12 @@ pub fn listen(events: &Events) {
     unsafe {
         let handler: Retained<Handler> = msg_send![super(handler), init];
         let manager = NSAppleEventManager::sharedAppleEventManager();
-        manager.setEventHandler_andSelector_forEventClass_andEventID(&handler, sel!(handle:reply:), class, reopen);
+        manager.setEventHandler_andSelector_forEventClass_andEventID(
+            &handler,
+            sel!(handle:reply:),
+            class,
+            reopen,
+        );
         std::mem::forget(handler);
     }
 }

@@ -41,7 +41,8 @@ fn rows_after(tray: &mut State, letters: &str, now: Instant) -> Option<String> {
 #[test]
 fn the_menu_is_short_however_many_sessions_and_problems_there_are() {
     let problems = (0..30).map(|number| number.to_string()).collect();
-    let view = showing(Snapshot { problems, ..Snapshot::clone(&view("Abcdefghijklmnopqrstuvwxyz").snapshot) });
+    let view =
+        showing(Snapshot { problems, ..Snapshot::clone(&view("Abcdefghijklmnopqrstuvwxyz").snapshot) });
     let entries = State::default().update(&view, false, Instant::now()).unwrap().entries;
     let texts: Vec<_> = entries.iter().map(text).filter(|text| !text.is_empty()).collect();
     assert_eq!((texts.len(), texts[8], texts[16]), (17, "All 26 sessions…", "30 problems…"));
@@ -91,7 +92,10 @@ fn nothing_is_sent_unless_something_shown_has_changed() {
     let (mut tray, now) = (State::default(), Instant::now());
     assert!(rows_after(&mut tray, "ab", now).is_some());
     assert!(rows_after(&mut tray, "ab", now).is_none());
-    assert_eq!(tray.update(&view("Ba"), false, now).unwrap().tooltip, "1 finished · 1 working\nClaude: finished");
+    assert_eq!(
+        tray.update(&view("Ba"), false, now).unwrap().tooltip,
+        "1 finished · 1 working\nClaude: finished"
+    );
 }
 
 #[test]

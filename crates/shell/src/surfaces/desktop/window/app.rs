@@ -133,7 +133,9 @@ impl<V: View> App<V> {
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<()> {
-        let Some(screen) = self.screen.as_mut().filter(|screen| screen.window.id() == id) else { return Ok(()) };
+        let Some(screen) = self.screen.as_mut().filter(|screen| screen.window.id() == id) else {
+            return Ok(());
+        };
         screen.notice(&event)?;
         let now = Timestamp::now();
         match event {

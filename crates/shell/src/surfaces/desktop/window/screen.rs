@@ -64,13 +64,23 @@ impl Screen {
             (Kind::List, &WindowEvent::Focused(has_keyboard)) => tell(&FromWindow::InUse(has_keyboard)),
             (Kind::List, WindowEvent::Moved(_) | WindowEvent::Resized(_)) => {
                 let room = Room::beside(self.desk.frame_of(&self.window), self.desk.usable);
-                if mem::replace(&mut self.room, room) == room { Ok(()) } else { tell(&FromWindow::Leaves(room)) }
+                if mem::replace(&mut self.room, room) == room {
+                    Ok(())
+                } else {
+                    tell(&FromWindow::Leaves(room))
+                }
             }
             _ => Ok(()),
         }
     }
 
-    pub fn draw(&mut self, view: &mut impl View, fonts: &mut Fonts, looks: Appearance, now: Timestamp) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        view: &mut impl View,
+        fonts: &mut Fonts,
+        looks: Appearance,
+        now: Timestamp,
+    ) -> Result<()> {
         let (size, scale) = (self.window.inner_size(), self.window.scale_factor());
         // A minimised window has no size.
         let Some(mut frame) = Pixmap::new(size.width, size.height) else { return Ok(()) };
@@ -95,5 +105,6 @@ impl Screen {
 }
 
 pub fn tell(message: &FromWindow) -> Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(message)?).context("the resident has stopped listening")
+    writeln!(io::stdout(), "{}", serde_json::to_string(message)?)
+        .context("the resident has stopped listening")
 }

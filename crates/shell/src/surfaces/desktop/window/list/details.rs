@@ -15,7 +15,9 @@ pub fn of(row: &Row, now: Timestamp) -> Vec<String> {
 
 fn context(Context { tokens, window }: Context) -> String {
     match (window.filter(|&window| window > 0), tokens) {
-        (Some(window), _) => format!("{:.0}% of its context", (tokens as f32 / window as f32).min(1.0) * 100.0),
+        (Some(window), _) => {
+            format!("{:.0}% of its context", (tokens as f32 / window as f32).min(1.0) * 100.0)
+        }
         (None, ..1_000) => format!("{tokens} tokens"),
         (None, ..1_000_000) => format!("{}k tokens", tokens / 1_000),
         (None, _) => format!("{:.1}M tokens", tokens as f32 / 1e6),
@@ -54,7 +56,8 @@ mod tests {
 
     #[test]
     fn a_limit_that_has_been_reset_is_left_out() {
-        let limit = |minutes, resets_at| RateLimit { used_percent: 42.0, window_minutes: Some(minutes), resets_at };
+        let limit =
+            |minutes, resets_at| RateLimit { used_percent: 42.0, window_minutes: Some(minutes), resets_at };
         let rate_limits = vec![limit(60, Some(NOW)), limit(300, Some(Timestamp::MAX)), limit(10_080, None)];
         let session = Session { rate_limits, ..session("codex/a", State::Working, 0, "shop", "") };
         assert_eq!(of(&Row::new(session.into(), false), NOW), ["Codex", "5h limit 42%", "7d limit 42%"]);

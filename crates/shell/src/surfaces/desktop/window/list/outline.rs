@@ -17,7 +17,8 @@ pub fn list(list: &List, now: Timestamp) -> Vec<Element<Target>> {
     let mut alerts = Element::new("alerts", Role::Switch, "Alerts", layout.alerts).clickable(Target::Alerts);
     alerts.node.set_toggled(if list.is_paused() { Toggled::False } else { Toggled::True });
     let mut rows = Element::new("sessions", Role::ListBox, &list.inbox.summary(), layout.body);
-    rows.children = list.placed(layout.body).filter_map(|(line, area)| self::line(list, line, area, now)).collect();
+    rows.children =
+        list.placed(layout.body).filter_map(|(line, area)| self::line(list, line, area, now)).collect();
 
     let button = |label, area, target| Element::new(label, Role::Button, label, area).clickable(target);
     let mut elements = vec![filter];
@@ -40,8 +41,8 @@ fn line(list: &List, line: &Line, area: Rect, now: Timestamp) -> Option<Element<
     };
     let session = &row.session;
     let name = (session.provider, &session.id, &session.host);
-    let mut option =
-        Element::new(name, Role::ListBoxOption, &row.line(now), area).clickable(Target::Row(session.thread()));
+    let mut option = Element::new(name, Role::ListBoxOption, &row.line(now), area)
+        .clickable(Target::Row(session.thread()));
     option.has_focus = list.is_selected(row);
     option.node.set_selected(option.has_focus);
     option.node.set_description(details::of(row, now).join(", "));

@@ -82,16 +82,26 @@ fn heading(canvas: &mut Canvas, area: Rect, label: &str, count: Option<usize>) {
     let (theme, mut line) = (canvas.theme, area.inset(MARGIN + 4.0, 0.0).cut_bottom(22.0));
     canvas.flow(label, &mut line, Style::new(12.0, theme.text).strong());
     line.cut_left(6.0);
-    canvas.flow(&count.map(|count| count.to_string()).unwrap_or_default(), &mut line, Style::new(12.0, theme.muted));
+    canvas.flow(
+        &count.map(|count| count.to_string()).unwrap_or_default(),
+        &mut line,
+        Style::new(12.0, theme.muted),
+    );
     line.cut_left(10.0);
     canvas.fill(line.band(1.0), 0.0, theme.line.mix(theme.background, 0.4));
 }
 
 fn empty_state(list: &List, canvas: &mut Canvas, body: Rect) {
     let (title, advice) = if list.inbox.rows.is_empty() {
-        ("No sessions yet", "Start a coding agent and it appears here. If a session is missing, run “yourturn doctor”.")
+        (
+            "No sessions yet",
+            "Start a coding agent and it appears here. If a session is missing, run “yourturn doctor”.",
+        )
     } else {
-        ("No session matches", "The filter looks at repositories, branches, excerpts, titles and states. Esc clears it.")
+        (
+            "No session matches",
+            "The filter looks at repositories, branches, excerpts, titles and states. Esc clears it.",
+        )
     };
     let theme = canvas.theme;
     let mut area = body.centred(380.0, 124.0);

@@ -35,7 +35,8 @@ pub fn row(list: &List, canvas: &mut Canvas, area: Rect, row: &Row, under: Optio
 
     let Columns { sign, status, label, mut text, age } = Columns::of(area);
     let ink = if row.tone == State::Idle { theme.muted } else { theme.text };
-    let emphasised = |style: Style| if row.session.needs_user() && row.note.is_none() { style.strong() } else { style };
+    let emphasised =
+        |style: Style| if row.session.needs_user() && row.note.is_none() { style.strong() } else { style };
     let small = Style::new(12.0, theme.muted);
     canvas.glyph(Glyph::of(row), sign);
     canvas.text(row.status, status, emphasised(Style::new(12.5, theme.states.of(row.tone))));
@@ -44,7 +45,13 @@ pub fn row(list: &List, canvas: &mut Canvas, area: Rect, row: &Row, under: Optio
     let pointed_at = list.pointer.position.is_some_and(|point| area.contains(point));
     if let Some(key) = layout::dismissable(row).filter(|_| pointed_at) {
         let button = layout::dismiss_button(area);
-        parts::button(canvas, button, "Dismiss", Emphasis::Plain, list.pointer.touch(&Target::Dismiss(key), under));
+        parts::button(
+            canvas,
+            button,
+            "Dismiss",
+            Emphasis::Plain,
+            list.pointer.touch(&Target::Dismiss(key), under),
+        );
         text.width = button.x - GAP - text.x;
     } else {
         canvas.text(&row.age(now), age, small.right());

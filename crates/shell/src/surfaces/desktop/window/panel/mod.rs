@@ -57,7 +57,9 @@ impl Panel {
             Button::Others => format!("+{} waiting", self.others),
             Button::Dismiss => "Dismiss".to_owned(),
             Button::Snooze => "Snooze".to_owned(),
-            Button::Open if self.card.as_ref().is_some_and(|card| card.thread.is_none()) => "Show list".to_owned(),
+            Button::Open if self.card.as_ref().is_some_and(|card| card.thread.is_none()) => {
+                "Show list".to_owned()
+            }
             Button::Open => "Open".to_owned(),
         }
     }

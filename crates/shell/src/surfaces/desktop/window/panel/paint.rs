@@ -13,7 +13,10 @@ pub fn panel(panel: &Panel, canvas: &mut Canvas, now: Timestamp) {
     canvas.card(PANEL, panel.radius, theme.surface, theme.line.mix(theme.signs.of(card.kind), 0.55));
 
     let mut message = PANEL.inset(14.0, 12.0).cut_top(70.0);
-    canvas.glyph(Glyph::new(card.kind), message.cut_left(42.0).cut_top(42.0).cut_left(32.0).centred(28.0, 28.0));
+    canvas.glyph(
+        Glyph::new(card.kind),
+        message.cut_left(42.0).cut_top(42.0).cut_left(32.0).centred(28.0, 28.0),
+    );
     describe(canvas, message, card, now);
 
     let under = panel.under_pointer();

@@ -46,7 +46,12 @@ fn told(steps: impl IntoIterator<Item = Step>) -> Vec<Action> {
 
 fn queue(keys: &[&str], session: &Session) -> ToWindow {
     let alert = keys.first().map(|key| Box::new(Alert::new(Key::new(key), session, true)));
-    ToWindow::Alert { alert, others: keys.len().saturating_sub(1), spot: Default::default(), theme: Appearance::System }
+    ToWindow::Alert {
+        alert,
+        others: keys.len().saturating_sub(1),
+        spot: Default::default(),
+        theme: Appearance::System,
+    }
 }
 
 fn dismiss(key: &str) -> Action {
@@ -105,7 +110,10 @@ fn a_screen_reader_hears_the_alert_and_presses_only_its_own_buttons() {
     panel.receive(queue(&["a", "b"], &session), now);
     let nodes = outline::tree("Panel", panel.outline(now), 1.0).nodes;
     let labels: Vec<_> = nodes.iter().filter_map(|(_, node)| node.label()).collect();
-    assert_eq!(labels, ["shop: Claude needs input: Bash: make", "+1 waiting", "Dismiss", "Snooze", "Open", "Panel"]);
+    assert_eq!(
+        labels,
+        ["shop: Claude needs input: Bash: make", "+1 waiting", "Dismiss", "Snooze", "Open", "Panel"]
+    );
 
     let (dismiss, _) = nodes[2];
     assert_eq!(outline::target_of(dismiss, panel.outline(now)), Some(Button::Dismiss));

@@ -27,7 +27,10 @@ pub fn usable(_: &MonitorHandle, whole: Rect) -> Rect {
     let screen = MainThreadMarker::new().and_then(|main| NSScreen::screens(main).firstObject());
     screen.map_or(whole, |screen| {
         let (corner, size) = (screen.visibleFrame().origin, screen.visibleFrame().size);
-        from_appkit(Rect::new(corner.x as f32, corner.y as f32, size.width as f32, size.height as f32), whole.height)
+        from_appkit(
+            Rect::new(corner.x as f32, corner.y as f32, size.width as f32, size.height as f32),
+            whole.height,
+        )
     })
 }
 
@@ -47,7 +50,9 @@ pub fn as_panel(attributes: WindowAttributes) -> WindowAttributes {
 
 /// winit's own way to show a window would make it the key window.
 pub fn reveal_panel(window: &Window) -> Result<()> {
-    let RawWindowHandle::AppKit(handle) = window.window_handle()?.as_raw() else { bail!("not AppKit's window") };
+    let RawWindowHandle::AppKit(handle) = window.window_handle()?.as_raw() else {
+        bail!("not AppKit's window")
+    };
     // SAFETY: The handle is that of an NSView, which lives as long as `window`, and this is the main thread.
     let view: &NSView = unsafe { handle.ns_view.cast().as_ref() };
     let window = view.window().context("the view has no window")?;

@@ -79,7 +79,10 @@ impl Desk {
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let monitor = monitor.context("there is no monitor")?;
         let scale = monitor.scale_factor();
-        Ok(Desk { usable: system::usable(&monitor, logical(monitor.position(), monitor.size(), scale)), scale })
+        Ok(Desk {
+            usable: system::usable(&monitor, logical(monitor.position(), monitor.size(), scale)),
+            scale,
+        })
     }
 
     /// Wayland does not say where a window is, and puts a new one in the middle.

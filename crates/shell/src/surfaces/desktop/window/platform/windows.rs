@@ -1,7 +1,9 @@
 //! A new window that is not made active leaves the keyboard where it is.
 
 use anyhow::{Result, bail};
-use windows_sys::Win32::UI::WindowsAndMessaging::{GWL_EXSTYLE, GetWindowLongW, SetWindowLongW, WS_EX_NOACTIVATE};
+use windows_sys::Win32::UI::WindowsAndMessaging::{
+    GWL_EXSTYLE, GetWindowLongW, SetWindowLongW, WS_EX_NOACTIVATE,
+};
 use winit::event_loop::EventLoopBuilder;
 use winit::monitor::MonitorHandle;
 use winit::platform::windows::{CornerPreference, WindowAttributesExtWindows};
@@ -39,9 +41,13 @@ pub fn as_panel(attributes: WindowAttributes) -> WindowAttributes {
 /// shows a window.
 pub fn reveal_panel(window: &Window) -> Result<()> {
     window.set_visible(true);
-    let RawWindowHandle::Win32(handle) = window.window_handle()?.as_raw() else { bail!("not a Win32 window") };
+    let RawWindowHandle::Win32(handle) = window.window_handle()?.as_raw() else {
+        bail!("not a Win32 window")
+    };
     let handle = handle.hwnd.get() as _;
     // SAFETY: The handle is that of `window`, which is open.
-    unsafe { SetWindowLongW(handle, GWL_EXSTYLE, GetWindowLongW(handle, GWL_EXSTYLE) | WS_EX_NOACTIVATE as i32) };
+    unsafe {
+        SetWindowLongW(handle, GWL_EXSTYLE, GetWindowLongW(handle, GWL_EXSTYLE) | WS_EX_NOACTIVATE as i32)
+    };
     Ok(())
 }

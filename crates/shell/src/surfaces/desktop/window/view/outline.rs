@@ -22,7 +22,11 @@ impl<Target> Element<Target> {
         let mut hasher = DefaultHasher::new();
         name.hash(&mut hasher);
         let mut node = Node::new(role);
-        if role == Role::Label { node.set_value(text) } else { node.set_label(text) }
+        if role == Role::Label {
+            node.set_value(text)
+        } else {
+            node.set_label(text)
+        }
         let [x0, y0, x1, y1] = [area.x, area.y, area.right(), area.bottom()].map(f64::from);
         node.set_bounds(accesskit::Rect { x0, y0, x1, y1 });
         Element { id: NodeId(hasher.finish()), node, target: None, has_focus: false, children: Vec::new() }
@@ -55,7 +59,8 @@ pub fn tree<Target>(title: &str, children: Vec<Element<Target>>, scale: f64) -> 
     let mut node = Node::new(Role::Window);
     node.set_label(title);
     node.set_transform(Affine::scale(scale));
-    let mut tree = TreeUpdate { nodes: Vec::new(), tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus: ROOT };
+    let mut tree =
+        TreeUpdate { nodes: Vec::new(), tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus: ROOT };
     Element { id: ROOT, node, target: None, has_focus: false, children }.plant(&mut tree);
     tree
 }
