@@ -61,12 +61,7 @@ async fn desktop(client: &mut Client, is_running: bool) -> Vec<Finding> {
         return client.ask(Request::CheckDesktop(Login::here())).await.unwrap_or_else(silent);
     }
     #[cfg(feature = "desktop")]
-    return Vec::from_iter(crate::surfaces::desktop::checks().into_iter().map(
-        |(subject, found)| match found {
-            Ok(text) => Finding::new(subject, Verdict::Works, text),
-            Err(text) => Finding::new(subject, Verdict::Missing, text),
-        },
-    ));
+    return crate::surfaces::desktop::checks().await;
     #[cfg(not(feature = "desktop"))]
     Vec::new()
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use aggregator::{Key, Thread};
 use anyhow::{Context, Result};
+use notifier::Response;
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
@@ -37,12 +38,20 @@ impl Errand {
         let View { snapshot, alerts, .. } = monitor.view().borrow().clone();
         match action {
             Action::Open(thread, key) => self.open(&thread, key).await?,
+            Action::OpenSummary(key) => {
+                self.events.send(Event::Asked(Action::ShowList));
+                monitor.acknowledge(vec![key]).await?;
+            }
             Action::OpenMostUrgent => {
                 let session = Inbox::new(snapshot).lead().context("No session needs you.")?.session.clone();
                 self.open(&session.thread(), session.key.clone()).await?;
             }
             Action::Dismiss(keys) => monitor.acknowledge(keys).await?,
-            Action::Snooze(keys) => keys.into_iter().for_each(|key| monitor.snooze(key)),
+            Action::Snooze(keys) => {
+                for key in keys {
+                    monitor.respond(Response::Snooze(key, None)).await?;
+                }
+            }
             Action::DismissAll => {
                 let waiting = snapshot.waiting().filter_map(|session| session.key.clone());
                 // An alert about a stall is not a waiting handoff, and nor is a reminder.
@@ -50,8 +59,8 @@ impl Errand {
                     .acknowledge(waiting.chain(alerts.iter().map(|alert| alert.key.clone())).collect())
                     .await?;
             }
-            Action::Pause(duration) => monitor.pause(duration).await?,
-            Action::Resume => monitor.resume().await?,
+            Action::Pause(length) => monitor.respond(Response::Pause { length, screen_only: false }).await?,
+            Action::Resume => monitor.respond(Response::Resume).await?,
             Action::Set(Switch::Details, on) => {
                 self.with_files(move |folders| settings::set_switch(folders, "alerts", "details", on))
                     .await?;

@@ -11,6 +11,8 @@ use crate::inbox::Card;
 pub enum Action {
     /// Go to a thread, and if that succeeds, mark the handoff that the user was looking at as seen.
     Open(Thread, Option<Key>),
+    /// Show the list, which ends the summary that has this key.
+    OpenSummary(Key),
     OpenMostUrgent,
     Dismiss(Vec<Key>),
     Snooze(Vec<Key>),
@@ -36,8 +38,10 @@ impl Action {
         Action::Open(session.thread(), session.key.clone())
     }
 
-    /// A card that stands for several sessions opens the list.
     pub fn open_card(card: &Card) -> Action {
-        card.thread.clone().map_or(Action::ShowList, |thread| Action::Open(thread, Some(card.key.clone())))
+        match &card.thread {
+            Some(thread) => Action::Open(thread.clone(), Some(card.key.clone())),
+            None => Action::OpenSummary(card.key.clone()),
+        }
     }
 }
