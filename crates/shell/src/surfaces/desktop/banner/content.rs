@@ -142,7 +142,8 @@ impl Content {
 
     /// Each button's id and label.
     pub(super) fn buttons(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let open = if matches!(self.action(Choice::Open), Some(Action::Open(..))) { "Open" } else { "Show list" };
+        let open =
+            if matches!(self.action(Choice::Open), Some(Action::Open(..))) { "Open" } else { "Show list" };
         [(Choice::Open, open), (Choice::Snooze, "Snooze"), (Choice::Dismiss, "Dismiss")]
             .into_iter()
             .filter(|_| !self.cards.is_empty())
