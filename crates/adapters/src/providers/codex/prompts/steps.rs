@@ -63,15 +63,14 @@ impl Launches {
         self.0.get(step).is_some_and(|(_, launch)| launch.has_started())
     }
 
-    /// The step that waits for the user, and since when that is known. Unless it asks outright, nothing
-    /// else may be going on, since it could be queued behind that.
-    pub(super) fn withheld<'a>(&self, due: &'a [Due<'a>], policy: Policy) -> Option<(&'a Due<'a>, Timestamp)> {
+    /// The step that waits for the user. Unless it asks outright, nothing else may be going on, since it
+    /// could be queued behind that.
+    pub(super) fn withheld<'a>(&self, due: &'a [Due<'a>], policy: Policy) -> Option<&'a Due<'a>> {
         let is_withheld = |step: &Due| self.0.get(&step.id).is_some_and(|(_, launch)| launch.is_withheld());
         let outright = due.iter().find(|step| asks_outright(step, policy) && is_withheld(step));
-        let step = outright
+        outright
             .filter(|_| due.iter().all(|step| needs_leave(step, policy)))
-            .or(due.first().filter(|_| due.iter().all(|step| step.would_tell && is_withheld(step))))?;
-        Some((step, step.since.checked_add(patience(step, policy)).ok()?))
+            .or(due.first().filter(|_| due.iter().all(|step| step.would_tell && is_withheld(step))))
     }
 
     /// From when a prompt could stand at this step. None if a running command accounts for it.

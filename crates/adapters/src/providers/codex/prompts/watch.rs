@@ -162,8 +162,8 @@ impl Watch {
                 let dialog = witnesses.screen(terminal).and_then(|screen| Dialog::on(&screen));
                 (Witness::Title, title.worked.unwrap_or(title.from), dialog, open)
             }
-            (_, Some((step, since))) => {
-                (Witness::Processes, since, None, if step.is_certain { vec![step] } else { open })
+            (_, Some(step)) => {
+                (Witness::Processes, step.since, None, if step.is_certain { vec![step] } else { open })
             }
             _ => (Witness::Log, logged?, None, open),
         };
