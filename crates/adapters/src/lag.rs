@@ -1,27 +1,24 @@
-//! An agent's clock can be behind ours, as in a virtual machine that has slept. What we saw arrive is new
-//! whatever its stamp, and that tells by how much.
+//! An agent's clock can differ from ours, as in a virtual machine that has slept. What we saw arrive is
+//! new whatever its stamp, and that tells by how much.
 
-use std::time::Duration;
-
-use jiff::Timestamp;
-use watcher::elapsed;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::evidence::{Evidence, Status};
 
 /// A record can be written, or noticed, this long after its stamp by a clock that is right.
-const USUAL_DELAY: Duration = Duration::from_secs(10);
+const USUAL_DELAY: SignedDuration = SignedDuration::from_secs(10);
 
 /// How far one session's stamps are behind.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Lag(Duration);
+pub(crate) struct Lag(SignedDuration);
 
 impl Lag {
     /// Something with this stamp has just been written.
     pub(crate) fn witness(&mut self, stamp: Timestamp, now: Timestamp) {
-        let seen = elapsed(stamp, now);
-        if seen <= USUAL_DELAY {
-            self.0 = Duration::ZERO;
-        } else if seen.abs_diff(self.0) > USUAL_DELAY {
+        let seen = now.duration_since(stamp);
+        if seen.abs() <= USUAL_DELAY {
+            self.0 = SignedDuration::ZERO;
+        } else if (seen - self.0).abs() > USUAL_DELAY {
             self.0 = seen;
         }
     }

@@ -19,6 +19,9 @@ const STAMPED_LATE: Duration = Duration::from_secs(1);
 /// What arrives this soon after a retry is the handshake, or the next error.
 const HANDSHAKE: Duration = Duration::from_secs(3);
 
+/// Agents start these again and again to keep the machine awake, whatever becomes of their calls.
+const KEEP_AWAKE: &[&str] = &["caffeinate", "systemd-inhibit"];
+
 /// One for each session that is at work in a known process.
 #[derive(Default)]
 pub(super) struct Looks(BTreeMap<SessionId, Look>);
@@ -120,7 +123,8 @@ fn runs_a_command(pid: Pid, family: &[&Evidence], world: &World) -> Option<bool>
                 children.filter_map(|child| world.processes.process(child, &[])).collect()
             }
         };
-        if commands.iter().any(|command| command.age <= elapsed(called, world.now.wall) + STAMPED_LATE) {
+        let mut commands = commands.iter().filter(|command| !KEEP_AWAKE.contains(&&*command.name));
+        if commands.any(|command| command.age <= elapsed(called, world.now.wall) + STAMPED_LATE) {
             return Some(true);
         }
     }

@@ -60,7 +60,10 @@ fn each_connection(family: AddressFamily, mut found: impl FnMut(&[u8])) -> Optio
         let mut messages = buffer.get(..length).filter(|messages| !messages.is_empty())?;
         while let Some(length) = number(messages, 0) {
             let message = messages.get(HEADER..length as usize)?;
-            found(Some(message).filter(|_| short(messages, 4) == Some(SOCK_DIAG_BY_FAMILY))?);
+            if short(messages, 4)? != SOCK_DIAG_BY_FAMILY {
+                return None;
+            }
+            found(message);
             messages = messages.get((length as usize).next_multiple_of(4)..).unwrap_or_default();
         }
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::{Steady, elapsed};
 
-use super::calls::Draft;
+use super::calls::{Draft, is_launch};
 use super::reason_to_ask;
 use super::records::Records;
 use super::registry::Entry;
@@ -21,7 +21,7 @@ use crate::ids::{Mark, SessionId, is_plain_word};
 use crate::jsonl;
 use crate::source::World;
 use crate::transcript::Conversation;
-use crate::turn::{Ask, Call};
+use crate::turn::{Ask, Call, Phase};
 
 /// When to look, counted from the status. The first gives the call time to be written and the screen to
 /// be drawn, and still precedes the alert. The second mends a look that came too soon.
@@ -78,7 +78,7 @@ impl Asks {
     /// The registry's ask, with all that is known about it.
     pub(super) fn describe(&self, waiting: Waiting) -> Ask {
         let found = self.0.get(&waiting.entry.session).and_then(|inquiry| inquiry.found.clone());
-        let drafted = || waiting.draft().map(|_| Prompt { reason: Reason::Plan, excerpt: None });
+        let drafted = || waiting.follows_a_draft().then_some(Prompt { reason: Reason::Plan, excerpt: None });
         let known = [waiting.recorded(), found].into_iter().flatten().min_by_key(|it| it.excerpt.is_none());
         match known.or_else(drafted) {
             Some(Prompt { reason, excerpt }) => Ask { reason, excerpt, ..waiting.ask },
@@ -102,6 +102,11 @@ impl Waiting<'_> {
         let members = self.own.iter().chain(children);
         let mut callers = members.map(|it| it.calls.unstarted(it.turn())).filter(|calls| !calls.is_empty());
         let (calls, None) = (callers.next()?, callers.next()) else { return None };
+        // Beside a subagent's call, the session may have made one of its own that is not on disk.
+        let own = self.own.map(Records::turn).filter(|own| !own.is_calling(&calls[0].mark));
+        if own.is_some_and(|own| own.phase == Phase::Open && !own.calls.iter().any(is_launch)) {
+            return None;
+        }
         // Of several, the first is on screen, unless it could have started without leaving a record.
         let tells_its_start = matches!(&*calls[0].tool, "Bash" | "Edit" | "Write");
         (calls.len() == 1 || tells_its_start && self.children.is_empty()).then_some(calls[0])
@@ -110,10 +115,16 @@ impl Waiting<'_> {
     fn look_elsewhere(&self, root: &Path, world: &World) -> Option<Prompt> {
         let on_screen = || screen::read(&world.panes.text(self.entry.pid()?)?, self.ask.reason);
         let found = self.job_needs(root).or_else(on_screen);
-        // A long plan begins above the top of the screen.
-        let is_plan = found.as_ref().is_none_or(|found| found.reason == Reason::Plan);
-        let drafted = self.draft().filter(|_| is_plan).and_then(|draft| plan(draft, root));
-        drafted.map(|excerpt| Prompt { reason: Reason::Plan, excerpt: Some(excerpt) }).or(found)
+        let is_plan = match found.clone().or_else(|| self.recorded()) {
+            Some(prompt) => prompt.reason == Reason::Plan,
+            None => self.ask.reason == Reason::Plan || self.follows_a_draft(),
+        };
+        if !is_plan {
+            return found;
+        }
+        // Its heading can be above the top of the screen, so the plan is quoted from its file.
+        let draft = self.own.and_then(|own| own.calls.draft.as_ref());
+        Some(Prompt { reason: Reason::Plan, excerpt: draft.and_then(|draft| plan(draft, root)) })
     }
 
     /// A background session says what it needs, as in "approve Bash: ./migrate.sh".
@@ -129,8 +140,8 @@ impl Waiting<'_> {
         (reason == self.ask.reason).then(|| Prompt { reason, excerpt: Excerpt::of(text) })
     }
 
-    fn draft(&self) -> Option<&Draft> {
-        self.own?.calls.draft.as_ref().filter(|_| matches!(self.ask.reason, Reason::Permission | Reason::Plan))
+    fn follows_a_draft(&self) -> bool {
+        self.ask.reason == Reason::Permission && self.own.is_some_and(|own| own.calls.has_just_drafted)
     }
 }
 

@@ -19,8 +19,10 @@ const SUBJECTS: &[&str] =
 pub(super) struct Calls {
     /// Those of the open calls that are known to be past their permission.
     started: Vec<Mark>,
-    /// The last call wrote a plan file, so the next permission asked for is to go ahead with it.
+    /// The plan file that was written last.
     pub(super) draft: Option<Draft>,
+    /// That was the last call, so the next permission asked for is to go ahead with it.
+    pub(super) has_just_drafted: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -69,9 +71,9 @@ impl Calls {
 
     fn call(&mut self, call: &Mark, block: &Object) -> Vec<Event> {
         let (tool, input) = (title_from(&block.word("name")).unwrap_or_default(), block.object("input"));
-        let draft = self.draft.take().and_then(|draft| draft.excerpt);
-        let excerpt = excerpt(&tool, &input).or(draft.filter(|_| tool == "ExitPlanMode"));
-        self.draft = Draft::of(&tool, &input);
+        let (excerpt, draft) = (excerpt(&tool, &input), Draft::of(&tool, &input));
+        self.has_just_drafted = draft.is_some();
+        self.draft = draft.or(self.draft.take());
         let limit = matches!(&*tool, "Bash" | "PowerShell" | "TaskOutput")
             .then(|| input.get("timeout").map_or(USUAL_TIMEOUT, Duration::from_millis));
         let timed = limit.map(|limit| Event::Timed(call.clone(), limit));
@@ -88,7 +90,7 @@ impl Draft {
     }
 }
 
-fn is_launch(call: &Call) -> bool {
+pub(super) fn is_launch(call: &Call) -> bool {
     matches!(&*call.tool, "Agent" | "Task")
 }
 

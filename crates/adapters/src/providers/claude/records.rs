@@ -74,7 +74,7 @@ impl Records {
             Input::Prompt { asker, text } => {
                 self.sequel.note_prompt(asker, &text);
                 self.answers.note_prompt();
-                self.calls = Calls::default();
+                self.calls.has_just_drafted = false;
                 if asker != Asker::Itself {
                     self.about.note_prompt(&text);
                     (self.asker, self.has_prompt) = (Some(asker), true);

@@ -36,7 +36,7 @@ pub(super) struct Entry {
     /// When the process took up this session.
     since: Timestamp,
     pub(super) status: Option<Status>,
-    /// When the user last opened or closed a dialog.
+    /// When a prompt was last submitted, even one that a hook refused, or a dialog was opened or closed.
     pub(super) visited: Option<Timestamp>,
     pub(super) cwd: Option<String>,
     pub(super) version: Option<String>,
@@ -95,10 +95,11 @@ impl Registry {
         let known = known.filter(|known| known.session == entry.session);
         let is_in_dialog = |entry: &Entry| matches!(entry.status, Some(Status::InDialog(_)));
         let stamp = entry.status.as_ref().map(Status::since);
-        entry.visited = match is_in_dialog(&entry) || known.as_ref().is_some_and(is_in_dialog) {
+        let dialog = match is_in_dialog(&entry) || known.as_ref().is_some_and(is_in_dialog) {
             true => stamp.and_then(|stamp| stamp.checked_sub(SAME_MOMENT).ok()),
             false => known.as_ref().and_then(|known| known.visited),
         };
+        entry.visited = entry.visited.max(dialog);
         let stamp = stamp.filter(|_| known.is_some_and(|known| known.status != entry.status));
         let change = entry.is_open().then(|| Change { session: entry.session.clone(), stamp });
         self.entries.insert(path.to_owned(), entry);
@@ -188,7 +189,7 @@ impl Entry {
             process: Presence::Unknown,
             since,
             status: status(entry, now),
-            visited: None,
+            visited: entry.millis("promptedAt"),
             cwd: entry.string("cwd"),
             version: entry.string("version"),
             entrypoint: Entrypoint::of(entry),

@@ -29,9 +29,7 @@ pub(super) fn read(screen: &str, named: Reason) -> Option<Prompt> {
     let is_choosing = dialog.iter().any(|line| is_choice(line) || line.contains("esc to cancel"));
     let [head, body, foot] = sections(&dialog);
     let (reason, excerpt) = match (named, *head.first().filter(|_| is_choosing)?) {
-        (Reason::Permission | Reason::Plan, title) if is_plan(title) => {
-            (Reason::Plan, Excerpt::of_plan(&body.join("\n")))
-        }
+        (Reason::Permission | Reason::Plan, "Would you like to proceed?") => (Reason::Plan, None),
         (Reason::Permission, title) if !foot.is_empty() => (named, permission(title, &head[1..], body)),
         (Reason::Question, title) if title.split_whitespace().next() == Some("Ask") => {
             (named, question(&dialog[1..]))
@@ -61,10 +59,6 @@ fn sections<'a>(dialog: &'a [&'a str]) -> [&'a [&'a str]; 3] {
 fn is_choice(line: &str) -> bool {
     let number = line.trim_start_matches(['❯', ' ']).split_once(". ").map(|(number, _)| number);
     number.is_some_and(|number| number.parse::<u8>().is_ok())
-}
-
-fn is_plan(title: &str) -> bool {
-    title.starts_with("Ready to code") || title.starts_with("Exit plan mode")
 }
 
 fn permission(title: &str, details: &[&str], body: &[&str]) -> Option<Excerpt> {
