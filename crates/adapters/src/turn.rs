@@ -12,7 +12,6 @@ use crate::ids::Mark;
 /// More calls than any agent runs at once. It bounds memory if results are never written.
 const MOST_CALLS: usize = 64;
 
-#[allow(dead_code)]
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Event {
     /// A prompt starts a new turn.
