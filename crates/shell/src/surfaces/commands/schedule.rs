@@ -175,7 +175,7 @@ impl Pending {
         match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
             Some(session) => session.acknowledged.then_some(Why::Acknowledged),
             None if awaits_links
-                && snapshot.lost_links().any(|host| Some(host) == self.thread.host.as_ref()) =>
+                && snapshot.is_cut_off(self.thread.host.as_ref()) =>
             {
                 None
             }
