@@ -8,24 +8,28 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 use serde::de::DeserializeOwned;
+use watcher::is_absence;
 
 /// No file of ours comes near this size.
 const LARGEST: u64 = 8 << 20;
 /// A draft that is this old has no writer any more.
 const ABANDONED_AFTER: Duration = Duration::from_secs(10);
 
-/// Makes a folder, and any above it, that only this user can enter.
+/// Makes a folder, and any above it, that only this user can enter. A file in its place is put aside.
 pub fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    if folder.is_file() {
+        move_over(folder, &folder.with_added_extension("corrupt"))?;
+    }
     builder.recursive(true).create(folder)
 }
 
 /// None if there is no such file. What is not a plain file of a sane size is refused, and never waited for.
 pub fn read(file: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut opened = match open_plain(file, options().read(true)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) if is_absence(&error) => return Ok(None),
         opened => opened?,
     };
     if opened.metadata()?.len() > LARGEST {
@@ -113,7 +117,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
 /// For files whose loss costs little: what is damaged gives way to a new one.
 fn open_or_replace(file: &Path, options: &fs::OpenOptions) -> io::Result<File> {
     match open_plain(file, options) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+        Err(error) if is_absence(&error) => {
             file.parent().map_or(Ok(()), create_private)?
         }
         // A link is the user's own doing, such as a log that goes to /dev/null.
@@ -146,10 +150,11 @@ mod tests {
 
     #[test]
     fn appending_keeps_two_files_whatever_happens_to_them() {
-        let mishaps: [fn(&Path) -> io::Result<()>; 5] = [
+        let mishaps: [fn(&Path) -> io::Result<()>; _] = [
             |_| Ok(()),
             |file| fs::remove_file(older(file)),
             |file| fs::remove_dir_all(file.parent().unwrap()),
+            |file| file.parent().map_or(Ok(()), |logs| fs::remove_dir_all(logs).and_then(|()| fs::write(logs, ""))),
             |file| fs::remove_file(file).and_then(|()| fs::create_dir(file)),
             |file| fs::remove_file(older(file)).and_then(|()| fs::create_dir(older(file))),
         ];

@@ -38,6 +38,7 @@ pub(super) const CASES: &[Case] = &[
     ("hooks: a delay, while the screen is paused", hooks::delay_and_screen_pause),
     ("settings: a typo at the start", settings::typo),
     ("settings: a file that cannot be read", settings::unreadable),
+    ("settings: an ignored link that is made later", settings::ignored_link_made_later),
     ("lifecycle: start and quit", lifecycle::start_and_quit),
     ("lifecycle: a hang-up", lifecycle::hang_up),
     ("lifecycle: a frozen monitor", lifecycle::frozen),

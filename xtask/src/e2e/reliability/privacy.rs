@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{ensure_alerts_work, ensure_has, finish_turn, lines_in, reply};
+use super::{ensure_alerts_work, ensure_has, lines_in, reply};
 use crate::agents::Action;
 use crate::home::{Home, Stream};
 use crate::process::wait_until;
@@ -65,8 +65,9 @@ pub(super) fn excerpts_when_asked(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure("[commands]\non_alert = 'cat >>~/pushed'\nexcerpts = true")?;
     let _monitor = home.start()?;
-    let _agent = home.finished("claude", "shop")?;
-    ensure_has(&lines_in(&home, "pushed", 1)?[0], &[r#""excerpt":"Done.""#])
+    let mut agent = home.working("claude", "shop")?;
+    agent.does(&mut home.stage, Action::Completes, CANARY)?;
+    ensure_has(&lines_in(&home, "pushed", 1)?[0], &[r#""excerpt":"canary""#])
 }
 
 pub(super) fn system_calls(program: &Path) -> Result<()> {
@@ -124,7 +125,8 @@ fn use_everything(home: &mut Home, stream: &mut Stream) -> Result<()> {
         home.play(agent, Action::AsksPermission)?;
         stream.expect(agent, &["alerts needs_input"])?;
         reply(home, stream, agent)?;
-        finish_turn(home, stream, agent)?;
+        agent.does(&mut home.stage, Action::Completes, CANARY)?;
+        stream.expect(agent, &["alerts your_turn"])?;
     }
     home.run(&["ack", "shop"])?;
     stream.expect(&agents[0], &["retracts acknowledged"])

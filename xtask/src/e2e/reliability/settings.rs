@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{ensure_has, expect_problem, finish_turn, lines_in};
 use crate::home::Home;
+use crate::process::wait_until;
 
 const PUSH: &str = "[commands]\non_alert = ['tee', '-a', '~/pushed']\n";
 
@@ -41,4 +42,15 @@ pub(super) fn unreadable(program: &Path) -> Result<()> {
     let mut agent = home.working("claude", "shop")?;
     finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
     ensure_has(&lines_in(&home, "pushed", 1)?[0], &["shop"])
+}
+
+/// As with an encrypted folder that is mounted some time after the login.
+pub(super) fn ignored_link_made_later(program: &Path) -> Result<()> {
+    let (mut home, folder) = (Home::new(program)?, tempfile::tempdir()?);
+    home.configure("sessions.ignore = ['~/private']\nwatch.recovery = '1s'")?;
+    let _monitor = home.start()?;
+    let agent = home.working("claude", "shop")?;
+    let (transcript, real) = (agent.transcript.display(), folder.path().display());
+    home.sh(&format!("sed -i 's,/home/dev/shop,{real},g' {transcript} .claude/sessions/*.json; ln -s {real} private"))?;
+    wait_until("it is hidden", || Ok(home.run(&["status", "--all", "--json"])?.contains(r#""hidden":"ignored""#)))
 }

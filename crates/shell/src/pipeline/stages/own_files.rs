@@ -111,6 +111,9 @@ impl Stage for OwnFilesStage {
             installed.into_iter().map(Finding::Installed).for_each(&*self.found);
             let due = |file| changes.paths.contains(&file).then_some(now.steady + SAVING_TIME);
             self.settings_due = due(self.folders.settings_file()).or(self.settings_due);
+            if changes.is_recovery && self.view.borrow().settings.is_provisional {
+                self.settings_due.get_or_insert(now.steady + SAVING_TIME);
+            }
             self.state_due = due(self.folders.state_file()).or(self.state_due);
             self.scanned.send_replace(());
         }

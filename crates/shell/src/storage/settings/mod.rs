@@ -37,6 +37,10 @@ pub struct Settings {
     /// What is wrong with the file, a sentence for each mistake.
     #[serde(skip)]
     pub mistakes: Vec<String>,
+    /// Reading the file again can give more even if it has not changed: it could not be opened, or it names an
+    /// ignored folder that is not there yet, and that may turn out to be a link.
+    #[serde(skip)]
+    pub is_provisional: bool,
     /// The part of the file from which these were made.
     #[serde(skip)]
     valid: reading::Tables,
@@ -166,10 +170,11 @@ impl Settings {
     /// off for as long as the user may have meant them to be.
     pub fn reload(&self, folders: &Folders) -> Settings {
         let file = folders.settings_file();
-        let text = read(&file).map_err(|error| error.to_string());
+        let text = read(&file).map_err(|error| format!("{error}."));
         let parse = |text: Option<String>| {
             reading::parse(&text.unwrap_or_default(), &self.valid, &file, &folders.home)
         };
+        let is_provisional = text.is_err();
         text.and_then(parse).unwrap_or_else(|mistake| {
             let meanwhile = match self.valid.is_empty() {
                 true => "No command runs and alerts show no details until that is mended.",
@@ -177,7 +182,7 @@ impl Settings {
                     "The last good settings stay in force, but alerts show no details until that is mended."
                 }
             };
-            let mut settings = Settings { mistakes: vec![mistake, meanwhile.to_owned()], ..self.clone() };
+            let mut settings = Settings { mistakes: vec![mistake, meanwhile.to_owned()], is_provisional, ..self.clone() };
             settings.alerts.details = false;
             settings
         })

@@ -23,6 +23,8 @@ struct Entry<'a> {
 enum Place<'a> {
     Key(&'a str),
     Element(usize),
+    /// Of a table with no keys.
+    Heading,
     /// The value stands where a table belongs.
     Whole,
 }
@@ -57,12 +59,14 @@ pub(super) fn parse(text: &str, before: &Tables, file: &Path, home: &Path) -> Re
         mistakes.push("Alerts show no details until that is mended.".to_owned());
     }
     resolve_paths(&mut settings, home);
-    Ok(Settings { mistakes, valid, ..settings })
+    let is_provisional = settings.sessions.ignore.iter().any(|folder| !folder.exists());
+    Ok(Settings { mistakes, is_provisional, valid, ..settings })
 }
 
 fn entries<'a>(table: &'a str, value: &'a Value) -> Vec<Entry<'a>> {
     let entry = |place, value| Entry { table, place, value };
     match value {
+        Value::Object(keys) if keys.is_empty() && table != "remote" => vec![entry(Place::Heading, value)],
         Value::Object(keys) if table != "remote" => {
             keys.iter().map(|(key, value)| entry(Place::Key(key), value)).collect()
         }
@@ -83,6 +87,7 @@ impl Entry<'_> {
         let alone = match self.place {
             Place::Key(key) => json!({ key: self.value }),
             Place::Element(_) => json!([self.value]),
+            Place::Heading => return Ok(build(&Tables::from_iter([(self.table.to_owned(), json!({}))])).map(drop)?),
             Place::Whole if self.table == "remote" => anyhow::bail!("a remote's heading is `[[remote]]`"),
             Place::Whole => anyhow::bail!("`{}` is not in a table, such as `[alerts]`", self.table),
         };
@@ -109,7 +114,7 @@ impl Entry<'_> {
         let span = match self.place {
             Place::Key(key) => table.as_table_like()?.key(key)?.span(),
             Place::Element(index) => table.get(index)?.span(),
-            Place::Whole => None,
+            Place::Heading | Place::Whole => None,
         };
         span.or(heading.span())
     }

@@ -38,6 +38,7 @@ fn a_mistake_is_named_with_its_line_and_costs_only_its_key() {
         ("[alerts]\n\nconfrim = '1s'", "line 3: unknown field `confrim`"),
         ("alerts.confrim = '1s'", "line 1: unknown field `confrim`"),
         ("[alert]\nconfirm = '1s'", "line 2: unknown field `alert`"),
+        ("\n[alert]", "line 2: unknown field `alert`"),
         ("\nconfirm = '1s'", "line 2: `confirm` is not in a table"),
         ("[ageing]\nstall = 'soon'", "line 2: invalid value"),
         ("[roots]\nnobody = []", "line 2: unknown provider `nobody`"),
