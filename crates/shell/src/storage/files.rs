@@ -117,9 +117,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
 /// For files whose loss costs little: what is damaged gives way to a new one.
 fn open_or_replace(file: &Path, options: &fs::OpenOptions) -> io::Result<File> {
     match open_plain(file, options) {
-        Err(error) if is_absence(&error) => {
-            file.parent().map_or(Ok(()), create_private)?
-        }
+        Err(error) if is_absence(&error) => file.parent().map_or(Ok(()), create_private)?,
         // A link is the user's own doing, such as a log that goes to /dev/null.
         Err(error) if is_damage(&error) && !file.is_symlink() => remove(file).or(Err(error))?,
         opened => return opened,
@@ -154,7 +152,10 @@ mod tests {
             |_| Ok(()),
             |file| fs::remove_file(older(file)),
             |file| fs::remove_dir_all(file.parent().unwrap()),
-            |file| file.parent().map_or(Ok(()), |logs| fs::remove_dir_all(logs).and_then(|()| fs::write(logs, ""))),
+            |file| {
+                file.parent()
+                    .map_or(Ok(()), |logs| fs::remove_dir_all(logs).and_then(|()| fs::write(logs, "")))
+            },
             |file| fs::remove_file(file).and_then(|()| fs::create_dir(file)),
             |file| fs::remove_file(older(file)).and_then(|()| fs::create_dir(older(file))),
         ];

@@ -51,6 +51,10 @@ pub(super) fn ignored_link_made_later(program: &Path) -> Result<()> {
     let _monitor = home.start()?;
     let agent = home.working("claude", "shop")?;
     let (transcript, real) = (agent.transcript.display(), folder.path().display());
-    home.sh(&format!("sed -i 's,/home/dev/shop,{real},g' {transcript} .claude/sessions/*.json; ln -s {real} private"))?;
-    wait_until("it is hidden", || Ok(home.run(&["status", "--all", "--json"])?.contains(r#""hidden":"ignored""#)))
+    home.sh(&format!(
+        "sed -i 's,/home/dev/shop,{real},g' {transcript} .claude/sessions/*.json; ln -s {real} private"
+    ))?;
+    wait_until("it is hidden", || {
+        Ok(home.run(&["status", "--all", "--json"])?.contains(r#""hidden":"ignored""#))
+    })
 }

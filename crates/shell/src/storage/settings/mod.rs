@@ -182,7 +182,8 @@ impl Settings {
                     "The last good settings stay in force, but alerts show no details until that is mended."
                 }
             };
-            let mut settings = Settings { mistakes: vec![mistake, meanwhile.to_owned()], is_provisional, ..self.clone() };
+            let mut settings =
+                Settings { mistakes: vec![mistake, meanwhile.to_owned()], is_provisional, ..self.clone() };
             settings.alerts.details = false;
             settings
         })

@@ -87,7 +87,9 @@ impl Entry<'_> {
         let alone = match self.place {
             Place::Key(key) => json!({ key: self.value }),
             Place::Element(_) => json!([self.value]),
-            Place::Heading => return Ok(build(&Tables::from_iter([(self.table.to_owned(), json!({}))])).map(drop)?),
+            Place::Heading => {
+                return Ok(build(&Tables::from_iter([(self.table.to_owned(), json!({}))])).map(drop)?);
+            }
             Place::Whole if self.table == "remote" => anyhow::bail!("a remote's heading is `[[remote]]`"),
             Place::Whole => anyhow::bail!("`{}` is not in a table, such as `[alerts]`", self.table),
         };

@@ -174,11 +174,7 @@ impl Pending {
     fn end_in(&self, snapshot: &Snapshot, awaits_links: bool) -> Option<Why> {
         match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
             Some(session) => session.acknowledged.then_some(Why::Acknowledged),
-            None if awaits_links
-                && snapshot.is_cut_off(self.thread.host.as_ref()) =>
-            {
-                None
-            }
+            None if awaits_links && snapshot.is_cut_off(self.thread.host.as_ref()) => None,
             None => Some(Why::it_ended(&self.thread, snapshot)),
         }
     }

@@ -48,7 +48,8 @@ impl Bound {
     }
 
     pub(super) fn is_reachable(&self) -> bool {
-        is_at(&self.file, &self.path) && fs::metadata(&self.path).is_ok_and(|found| found.permissions() == self.file.permissions())
+        is_at(&self.file, &self.path)
+            && fs::metadata(&self.path).is_ok_and(|found| found.permissions() == self.file.permissions())
     }
 }
 
