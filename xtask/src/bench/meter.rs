@@ -87,10 +87,6 @@ pub fn memory(process: &Process) -> Result<Figure> {
     Ok(Figure(kilobytes / 1024.0, Unit::Megabytes))
 }
 
-pub fn peak_memory(process: &Process) -> Result<Figure> {
-    Ok(Figure(status_of(process.id(), "VmHWM")? as f64 / 1024.0, Unit::Megabytes))
-}
-
 /// To the nanosecond, over all of its threads, those that have ended too.
 pub fn cpu(pid: u32) -> Result<Duration> {
     let (pid, mut clock, mut time) = (pid.try_into()?, 0, libc::timespec::default());

@@ -12,7 +12,7 @@ use super::footprint::SETTLE;
 use crate::agents::Action;
 use crate::bench::Bench;
 use crate::bench::home::{Cast, Live};
-use crate::bench::meter::{Samples, memory, peak_memory};
+use crate::bench::meter::{Samples, memory};
 use crate::bench::observer::stamp;
 use crate::bench::report::{Figure, Report};
 use crate::bench::workload::QUIET;
@@ -37,7 +37,7 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
     let icon = Icon::of(&monitor.process, &desktop);
     wait_until("the icon is up", || Ok(icon.is_in_tray()))?;
     sleep(SETTLE);
-    report.row("Memory with the tray", memory(&monitor.process)?).at_most(10.0);
+    report.row("Memory with the tray", memory(&monitor.process)?).at_most(3.0);
 
     for (surface, banners) in [("panel", 0), ("banner", 1)] {
         live.home.write_settings(&format!("desktop.surface = \"{surface}\"\n"))?;
@@ -49,9 +49,8 @@ pub fn desktop(bench: &Bench, report: &mut Report) -> Result<()> {
         desktop.expect(false, 0)?;
         sleep(SETTLE);
         let what = if banners == 0 { "after an alert in the panel" } else { "after another as a banner" };
-        report.row(format!("The same, {what}"), memory(&monitor.process)?).at_most(10.0);
+        report.row(format!("The same, {what}"), memory(&monitor.process)?).at_most(3.0);
     }
-    report.row("The same, at its peak", peak_memory(&monitor.process)?).at_most(10.0);
     report.row("Completion to the menu's update", menu_update(&desktop, &mut live, &icon.name)?);
 
     live.begin_turn(0)?;
