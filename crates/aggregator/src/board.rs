@@ -10,7 +10,7 @@ use crate::ages::Ages;
 use crate::explain::{Explanation, Health};
 use crate::local::Local;
 use crate::policy::{Ageing, Visibility};
-use crate::remote::Remote;
+use crate::remote::{self, Relay, Remote};
 use crate::responses::Responses;
 use crate::snapshot::{Host, Link, SCHEMA, Session, Snapshot, State, Status};
 
@@ -48,12 +48,9 @@ impl Board {
         self.locals.insert(provider, None);
     }
 
-    /// Takes another machine's snapshot, or None when its link is lost.
-    pub fn relay(&mut self, host: &Host, snapshot: Option<&Snapshot>, now: Now) {
-        match (self.remotes.get_mut(host), snapshot) {
-            (Some(remote), Some(snapshot)) => remote.update(host, snapshot, now),
-            (Some(remote), None) => remote.lost = remote.lost.or(Some(now.steady)),
-            (None, _) => {}
+    pub fn relay(&mut self, host: &Host, relay: &Relay, now: Now) {
+        if let Some(remote) = self.remotes.get_mut(host) {
+            remote.take(host, relay, now);
         }
     }
 
@@ -73,6 +70,7 @@ impl Board {
         self.hidden = hidden;
         rows.sort_by(|one, other| one.inbox_order(other));
         let troubles = self.locals.values().flatten().flat_map(|local| &local.report.reading.troubles);
+        let far_troubles = self.remotes.values().flat_map(|remote| &remote.problems);
         Some(Snapshot {
             schema: SCHEMA,
             providers: self.listed(&rows).map(|provider| (provider, status(provider, &rows))).collect(),
@@ -85,7 +83,7 @@ impl Board {
             paused: pause.is_some(),
             paused_until: pause.and_then(|pause| pause.until),
             paused_screen_only: pause.is_some_and(|pause| pause.screen_only),
-            problems: self.problems.iter().chain(troubles).cloned().collect(),
+            problems: self.problems.iter().chain(troubles).chain(far_troubles).cloned().collect(),
         })
     }
 
@@ -127,20 +125,12 @@ impl Board {
         let no_stamps = Ages::default();
         let mut timer = no_stamps.timer(now, &mut self.deadline);
         // A link that flaps must not take alerts away, and one that stays down must not leave them stale.
-        for remote in self.remotes.values() {
-            if remote.lost.is_none_or(|lost| !timer.is_past(lost + self.ageing.lost_link)) {
-                rows.extend(remote.sessions.iter().map(labelled_with_host));
-            }
-        }
+        let lost_link = self.ageing.lost_link;
+        let stands = |remote: &&Remote| remote.lost.is_none_or(|lost| !timer.is_past(lost + lost_link));
+        remote::join(&mut rows, self.remotes.values().filter(stands));
         rows.iter_mut().for_each(|session| responses.mark(session));
         rows
     }
-}
-
-fn labelled_with_host(session: &Session) -> Session {
-    let place = session.label.as_deref().or(session.project.as_deref());
-    let parts: Vec<_> = session.host.iter().map(Host::as_str).chain(place).collect();
-    Session { label: Some(parts.join(":")), ..session.clone() }
 }
 
 fn status(provider: Provider, rows: &[Arc<Session>]) -> Status {

@@ -23,6 +23,7 @@ pub use crate::board::Board;
 pub use crate::explain::{Explanation, Health};
 pub use crate::order::Urgency;
 pub use crate::policy::{Ageing, Visibility};
+pub use crate::remote::Relay;
 pub use crate::responses::{Pause, Responses};
 pub use crate::rule::Rule;
 pub use crate::snapshot::{

@@ -158,6 +158,13 @@ text_id! {
     Host
 }
 
+impl Host {
+    /// A problem of this machine or of its link, as it stands among ours.
+    pub fn says(&self, problem: &str) -> String {
+        format!("{self}: {problem}")
+    }
+}
+
 impl State {
     pub fn is_handoff(self) -> bool {
         self >= State::YourTurn
@@ -206,8 +213,9 @@ impl Session {
         Thread { provider: self.provider, id: self.id.clone(), host: self.host.clone() }
     }
 
+    /// Through whichever host it is seen, since that can change.
     pub fn is(&self, thread: &Thread) -> bool {
-        self.id == thread.id && self.provider == thread.provider && self.host == thread.host
+        self.id == thread.id && self.provider == thread.provider
     }
 
     /// A handoff that the user has not acknowledged.

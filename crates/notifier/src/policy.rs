@@ -9,6 +9,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
     pub kinds: Vec<State>,
+    #[serde(deserialize_with = "Provider::known_list")]
     pub providers: Vec<Provider>,
     /// Whether an alert may say which session it is about.
     pub details: bool,
@@ -63,6 +64,9 @@ impl Policy {
     pub(crate) fn wants(&self, session: &Session) -> bool {
         let is_brief = session.state == State::YourTurn
             && session.turn_seconds.is_some_and(|seconds| seconds < self.min_turn.as_secs());
-        self.kinds.contains(&session.state) && self.providers.contains(&session.provider) && !is_brief
+        // The whole list also stands for the providers that only another machine knows.
+        let is_chosen = |provider| self.providers.contains(provider);
+        let is_of_a_chosen_provider = is_chosen(&session.provider) || Provider::ALL.iter().all(is_chosen);
+        self.kinds.contains(&session.state) && is_of_a_chosen_provider && !is_brief
     }
 }

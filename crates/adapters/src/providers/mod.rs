@@ -1,6 +1,9 @@
 //! One folder for each agent, with all that is known about it.
 
+mod stranger;
+
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -95,8 +98,33 @@ impl Serialize for Provider {
     }
 }
 
+/// Any name will do, since another machine may know more providers.
 impl<'de> Deserialize<'de> for Provider {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        let name = String::deserialize(deserializer)?;
+        name.parse().or_else(|unknown| stranger::named(&name).map(Provider).ok_or_else(|| de::Error::custom(unknown)))
+    }
+}
+
+/// For the settings, in which an unknown name is a mistake.
+impl Provider {
+    pub fn known_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Provider>, D::Error> {
+        Ok(Vec::deserialize(deserializer)?.into_iter().map(|Known(provider)| provider).collect())
+    }
+
+    pub fn known_keys<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+        deserializer: D,
+    ) -> Result<BTreeMap<Provider, T>, D::Error> {
+        let entries = BTreeMap::deserialize(deserializer)?.into_iter();
+        Ok(entries.map(|(Known(provider), value)| (provider, value)).collect())
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Known(Provider);
+
+impl<'de> Deserialize<'de> for Known {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Known).map_err(de::Error::custom)
     }
 }

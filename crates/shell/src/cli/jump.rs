@@ -12,7 +12,7 @@ use crate::open::{self, Origin, Outcome, Plan};
 use crate::storage::settings::Settings;
 
 pub(super) async fn run(mut client: Client, name: Option<&str>, dry_run: bool) -> Result<()> {
-    let snapshot = client.snapshot(name.is_some()).await?;
+    let snapshot = select::snapshot(&mut client, name, name.is_some()).await?;
     let sessions = match name {
         Some(name) => vec![select::session(&snapshot, name)?],
         None => Inbox::new(snapshot).to_visit(open::user_is_at),

@@ -11,6 +11,7 @@ mod lifecycle;
 mod logs;
 mod output;
 mod pick;
+mod relay;
 mod respond;
 mod select;
 mod setup;

@@ -14,7 +14,7 @@ use crate::app::control::{Client, Request};
 use crate::inbox::words;
 
 pub(super) async fn acknowledge(mut client: Client, name: Option<&str>, all: bool) -> Result<()> {
-    let before = client.snapshot(false).await?;
+    let before = select::snapshot(&mut client, name, false).await?;
     let alerts: Vec<Alert> = client.ask(Request::Alerts).await?;
     let keys = match name {
         Some(name) => Vec::from_iter(select::session(&before, name)?.key.clone()),
@@ -32,14 +32,14 @@ pub(super) async fn acknowledge(mut client: Client, name: Option<&str>, all: boo
 
 /// Without a name, it undoes the last acknowledgement.
 pub(super) async fn undo(mut client: Client, name: Option<&str>) -> Result<()> {
-    let before = client.snapshot(false).await?;
+    let before = select::snapshot(&mut client, name, false).await?;
     let keys = name.map(|name| handoff(&before, name)).transpose()?;
     let unseen = changed_by(Response::Undo(Vec::from_iter(keys)), &mut client, &before).await?;
     list("Unseen again", &unseen, "Nothing to undo.")
 }
 
 pub(super) async fn snooze(mut client: Client, name: Option<&str>, length: Option<Duration>) -> Result<()> {
-    let before = client.snapshot(false).await?;
+    let before = select::snapshot(&mut client, name, false).await?;
     let key = match name {
         Some(name) => handoff(&before, name)?,
         None => visible(&client.ask::<Vec<Alert>>(Request::Alerts).await?, &before)
@@ -52,7 +52,7 @@ pub(super) async fn snooze(mut client: Client, name: Option<&str>, length: Optio
 }
 
 pub(super) async fn mute(mut client: Client, name: &str, is_muted: bool) -> Result<()> {
-    let session = select::session(&client.snapshot(false).await?, name)?;
+    let session = select::session(&select::snapshot(&mut client, Some(name), false).await?, name)?;
     let (response, done) = match is_muted {
         true => (Response::Mute(session.thread()), "Muted"),
         false => (Response::Unmute(session.thread()), "Unmuted"),

@@ -41,6 +41,7 @@ async fn handoff(
     until: Until,
     confirm: Duration,
 ) -> Result<Arc<Session>> {
+    select::snapshot(feed.client(), name, false).await?;
     let mut snapshot = feed.snapshot().await?;
     let wanted =
         name.map(|name| select::session(&snapshot, name)).transpose()?.map(|session| session.thread());

@@ -7,19 +7,14 @@ use jiff::Timestamp;
 use super::arguments::Style;
 use super::feed::Feed;
 use super::output::{self, emit, say};
+use super::relay;
 use crate::app::control::Client;
 use crate::cli::format::Bar;
 use crate::inbox::Inbox;
 
 pub(super) async fn run(client: Client, style: Style) -> Result<()> {
-    let mut feed = Feed::new(client);
     let print = async {
-        if !style.json {
-            return redraw(feed, style.format).await;
-        }
-        loop {
-            emit(feed.line().await?)?;
-        }
+        if style.json { relay::run(client).await } else { redraw(Feed::new(client), style.format).await }
     };
     tokio::select! {
         result = print => result,

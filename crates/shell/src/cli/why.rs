@@ -8,7 +8,7 @@ use crate::inbox::text::plain;
 use crate::inbox::words;
 
 pub(super) async fn run(mut client: Client, name: &str) -> Result<()> {
-    let session = select::session(&client.snapshot(true).await?, name)?;
+    let session = select::session(&select::snapshot(&mut client, Some(name), true).await?, name)?;
     let Explanation(mut lines) = client.ask(Request::Explain(Box::new((*session).clone()))).await?;
     lines.extend(session.hidden.map(|why| ("hidden".to_owned(), why.to_string())));
     lines.extend(session.acknowledged.then(|| ("acknowledged".to_owned(), "yes".to_owned())));

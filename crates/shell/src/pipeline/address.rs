@@ -25,6 +25,7 @@ pub struct Outlet<T>(Arc<Line<T>>);
 
 struct Line<T> {
     last: watch::Sender<Option<T>>,
+    sends: watch::Sender<()>,
     deliver: Box<dyn Fn(T) + Send + Sync>,
 }
 
@@ -59,7 +60,7 @@ impl<M: Send + 'static> Address<M> {
     ) -> Outlet<T> {
         let reader = self.clone();
         let deliver = Box::new(move |content| reader.send(wrap(content)));
-        let line = Arc::new(Line { last: watch::Sender::new(None), deliver });
+        let line = Arc::new(Line { last: watch::Sender::new(None), sends: watch::Sender::new(()), deliver });
         let mut outlets = self.outlets.lock();
         outlets.retain(|outlet| outlet.strong_count() > 0);
         outlets.push(Arc::<Line<T>>::downgrade(&line));
@@ -75,9 +76,11 @@ impl<M: Send + 'static> Address<M> {
 impl<T: Clone + PartialEq> Outlet<T> {
     /// The reader is not woken for what it has already.
     pub fn send(&self, content: T) {
-        if self.0.last.send_replace(Some(content.clone())).as_ref() != Some(&content) {
+        if self.0.last.borrow().as_ref() != Some(&content) {
+            self.0.last.send_replace(Some(content.clone()));
             (self.0.deliver)(content);
         }
+        self.0.sends.send_replace(());
     }
 
     /// Speaks for a sender that has said nothing yet, so that the reader need not wait for it.
@@ -91,9 +94,14 @@ impl<T: Clone + PartialEq> Outlet<T> {
         self.0.last.borrow().clone()
     }
 
+    /// For others than the reader, who want to know too.
+    pub fn changes(&self) -> watch::Receiver<Option<T>> {
+        self.0.last.subscribe()
+    }
+
     /// Completes when something is next sent, be it new or not.
     pub fn next_send(&self) -> impl Future<Output = ()> + use<T> {
-        let mut sends = self.0.last.subscribe();
+        let mut sends = self.0.sends.subscribe();
         async move { sends.changed().await.unwrap_or_default() }
     }
 }

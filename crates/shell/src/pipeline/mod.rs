@@ -26,5 +26,5 @@ pub use self::mode::Mode;
 pub use self::monitor::Monitor;
 pub use self::part::Part;
 pub use self::rim::{Eventually, Job, Rim, ThisMachine, Thread};
-pub use self::stages::remote_line::snapshot_in;
+pub use self::stages::remote::protocol;
 pub use self::view::View;

@@ -22,6 +22,9 @@ use super::view::View;
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 
+/// How long a response waits to reach another machine. After that it is still passed on.
+const PASSED_ON_WITHIN: Duration = Duration::from_secs(1);
+
 #[derive(Clone)]
 pub struct Monitor {
     folders: Arc<Folders>,
@@ -119,7 +122,25 @@ impl Monitor {
     /// Returns once the response is stored, and shows in the snapshot.
     pub async fn respond(&self, response: Response) -> Result<()> {
         self.doors.reminders.call(|reply| ToReminders::Respond(response.clone(), reply)).await??;
-        self.doors.aggregator.call(ToAggregator::CatchUp).await.ok();
+        if let Response::Undo(keys) = response {
+            self.supervisor.send_message(ToSupervisor::Unsee(keys)).ok();
+        }
+        self.settle_remotes(PASSED_ON_WITHIN).await;
         Ok(())
+    }
+
+    /// Waits until each remote has been tried, and those that were reached know what was seen here. Returns
+    /// whether that took less than `limit`. Either way, the snapshot then shows all that has been heard.
+    pub async fn settle_remotes(&self, limit: Duration) -> bool {
+        let (reply, remotes) = oneshot::channel();
+        self.supervisor.send_message(ToSupervisor::SettleRemotes(reply)).ok();
+        let all = async {
+            for remote in remotes.await.unwrap_or_default() {
+                remote.await.ok();
+            }
+        };
+        let has_settled = tokio::time::timeout(limit, all).await.is_ok();
+        self.doors.aggregator.call(ToAggregator::CatchUp).await.ok();
+        has_settled
     }
 }

@@ -4,15 +4,19 @@
 
 use std::time::Duration;
 
-use aggregator::Host;
-use yourturn::pipeline::snapshot_in;
+use aggregator::{Host, Relay};
+use yourturn::pipeline::protocol::news_in;
 use yourturn_fuzz::Downstream;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let host = Host::new("box");
     let mut downstream = Downstream::new(std::slice::from_ref(&host));
     for line in input.split(|&byte| byte == b'\n').take(64) {
-        downstream.board.relay(&host, snapshot_in(line).as_ref(), downstream.now);
+        let relay = match news_in(line).snapshot {
+            Some(snapshot) => Relay::Heard { snapshot: snapshot.into(), skew: None },
+            None => Relay::Lost(String::new()),
+        };
+        downstream.board.relay(&host, &relay, downstream.now);
         downstream.wait(Duration::from_secs(1));
     }
     downstream.finish();

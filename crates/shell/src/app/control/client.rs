@@ -53,6 +53,19 @@ impl Client {
         self.ask(Request::Status { all }).await
     }
 
+    /// Waits until each other machine has been tried, which a command that looks once does not do by itself.
+    pub async fn await_remotes(&mut self) -> Result<()> {
+        let is_left_out = |own: &mut Server| !own.monitor.view().borrow().settings.remote.is_empty();
+        if self.mode == Mode::Once
+            && let Some(own) = self.own.take_if(is_left_out)
+        {
+            own.monitor.stop().await;
+            self.mode = Mode::Following;
+        }
+        while !self.ask::<bool>(Request::AwaitRemotes).await? {}
+        Ok(())
+    }
+
     pub async fn respond(&mut self, response: Response) -> Result<()> {
         self.ask(Request::Respond(response)).await
     }

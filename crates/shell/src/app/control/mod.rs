@@ -34,6 +34,8 @@ pub enum Request {
     Passage(Thread),
     Explain(Box<Session>),
     Health,
+    /// Answered, within a few seconds, by whether each remote has been tried.
+    AwaitRemotes,
     /// The command's environment has moved these roots, so the monitor is to watch them too.
     AddRoots(Vec<MovedRoot>),
     Quit,

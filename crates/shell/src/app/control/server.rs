@@ -19,6 +19,8 @@ use crate::surfaces::terminal::TmuxServers;
 use crate::system::stop::Stop;
 
 const LONGEST_REQUEST: u64 = 1 << 20;
+/// Less than a client waits for an answer.
+const REMOTES_WITHIN: Duration = Duration::from_secs(3);
 const REQUEST_WITHIN: Duration = Duration::from_secs(10);
 /// The rest before something that failed is tried again, such as accepting with no descriptor left.
 const MOMENT: Duration = Duration::from_millis(100);
@@ -106,6 +108,7 @@ impl Server {
             Request::Explain(session) => line(&monitor.inspect(move |board| board.explain(&session)).await?),
             Request::AddRoots(roots) => line(&self.add_roots(roots).await?),
             Request::Quit => line(&self.stop.ask()),
+            Request::AwaitRemotes => line(&monitor.settle_remotes(REMOTES_WITHIN).await),
             Request::Health => line(&monitor.inspect(Board::health).await?),
             Request::SecondStart(login) => line(&self.screen.second_start(login)),
             Request::Follow(login) => line(&self.screen.follow(login)),

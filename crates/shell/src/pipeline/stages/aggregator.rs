@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use adapters::{Provider, Report};
-use aggregator::{Board, Host, Responses, SCHEMA, Session, Snapshot, Status};
+use aggregator::{Board, Host, Relay, Responses, SCHEMA, Session, Snapshot, Status};
 use tokio::sync::{oneshot, watch};
 use watcher::{Now, Steady};
 
@@ -18,8 +18,7 @@ pub enum ToAggregator {
     Problems(Vec<String>),
     /// None for a provider that is not installed, or cannot be read.
     Report(Provider, Option<Arc<Report>>),
-    /// Another machine's snapshot, or None when its link is lost.
-    Relay(Host, Option<Arc<Snapshot>>),
+    Relay(Host, Relay),
     Respond(Responses),
     /// The reply says that all that was sent before has been published.
     CatchUp(oneshot::Sender<()>),
@@ -67,7 +66,7 @@ impl Stage for AggregatorStage {
             ToAggregator::Problems(problems) => self.board.set_problems(problems),
             ToAggregator::Report(_, Some(report)) => self.board.report(Arc::unwrap_or_clone(report), now),
             ToAggregator::Report(provider, None) => self.board.excuse(provider),
-            ToAggregator::Relay(host, snapshot) => self.board.relay(&host, snapshot.as_deref(), now),
+            ToAggregator::Relay(host, relay) => self.board.relay(&host, &relay, now),
             ToAggregator::Respond(responses) => self.board.respond(responses),
             ToAggregator::CatchUp(reply) => _ = reply.send(()),
             ToAggregator::Inspect(inspect) => inspect(&self.board),
@@ -97,7 +96,8 @@ impl Publisher {
         if *before == snapshot {
             return;
         }
-        for session in &snapshot.sessions {
+        // Another machine keeps its own log.
+        for session in snapshot.sessions.iter().filter(|session| session.host.is_none()) {
             let Session { provider, id, state, key, rule, .. } = &**session;
             if before.find(&session.thread()).is_none_or(|old| (&old.state, &old.key) != (state, key)) {
                 tracing::info!("{provider} {:?} is {state} by rule {rule}", id.as_str());

@@ -7,5 +7,4 @@ pub(super) mod own_files;
 pub(super) mod parser;
 pub(super) mod reminders;
 pub(super) mod remote;
-pub(super) mod remote_line;
 pub(super) mod watcher;

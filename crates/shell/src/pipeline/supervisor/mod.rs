@@ -4,13 +4,14 @@
 mod child;
 mod doors;
 mod providers;
+mod remotes;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ::aggregator::Responses;
+use ::aggregator::{Key, Responses};
 use adapters::Provider;
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
@@ -31,7 +32,7 @@ use super::stages::archive::Archive;
 use super::stages::lookout::Plan;
 use super::stages::own_files::{self, Absent, Finding, ToOwnFiles};
 use super::stages::reminders::{self, ToReminders};
-use super::stages::remote;
+use super::stages::remote::ToRemote;
 use super::stages::watcher::ToWatcher;
 use super::worker::Worker;
 use crate::storage::folders::Folders;
@@ -65,6 +66,10 @@ pub enum ToSupervisor {
     AddRoot(Provider, PathBuf, oneshot::Sender<()>),
     /// The sender is dropped when the provider's parser has looked.
     LookAgain(Provider, oneshot::Sender<()>),
+    /// Has the other machines mark these as unseen.
+    Unsee(Vec<Key>),
+    /// Answered by what ends, for each remote, when it has [settled](ToRemote::Settle).
+    SettleRemotes(oneshot::Sender<Vec<oneshot::Receiver<()>>>),
 }
 
 pub struct Cast {
@@ -117,6 +122,8 @@ impl Actor for Supervisor {
             ToSupervisor::LookAgain(provider, done) => {
                 cast.tell_watcher(provider, ToWatcher::LookAgain(done))
             }
+            ToSupervisor::Unsee(keys) => cast.remotes().for_each(|it| it.send(ToRemote::Unsee(keys.clone()))),
+            ToSupervisor::SettleRemotes(reply) => drop(reply.send(cast.settle_remotes())),
         }
         self.start_new(&myself, cast).await
     }
@@ -253,7 +260,7 @@ impl Supervisor {
         let setup = aggregator::Setup {
             board: Kept::default(),
             publisher: self.publisher.clone(),
-            has_remotes: self.mode.runs_on(),
+            has_remotes: self.mode.has_remotes(),
         };
         Recipe::Aggregator(Role { address: self.doors.aggregator.clone(), setup })
     }
@@ -281,21 +288,6 @@ impl Supervisor {
             events: self.mode.runs_on().then(|| self.rim.clone()),
             worker,
             problems: self.doors.problems.clone(),
-        }
-    }
-
-    fn add_remotes(&self, cast: &mut Cast) {
-        for remote in self.doors.settings().remote.iter().filter(|_| self.mode.runs_on()) {
-            let (host, part) = (remote.name.clone(), Part::Remote(remote.name.clone()));
-            if !cast.children.contains_key(&part) {
-                let address = Address::default();
-                let setup = remote::Setup {
-                    myself: address.clone(),
-                    command: remote.command.clone(),
-                    relay: self.doors.aggregator.outlet(move |news| ToAggregator::Relay(host.clone(), news)),
-                };
-                cast.add(part, Recipe::Remote(Role { address, setup }));
-            }
         }
     }
 }

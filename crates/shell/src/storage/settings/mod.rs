@@ -25,6 +25,7 @@ pub const TEMPLATE: &str = include_str!("template.toml");
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Agent folders to watch besides the usual one.
+    #[serde(deserialize_with = "Provider::known_keys")]
     pub roots: BTreeMap<Provider, Vec<PathBuf>>,
     pub sessions: Visibility,
     pub alerts: notifier::Policy,
