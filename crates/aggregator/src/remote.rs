@@ -93,7 +93,15 @@ impl Remote {
         let recent = theirs.recent.iter().map(|step| Transition { at: shifted(step.at, shift), ..*step });
         let place = theirs.label.as_ref().or(theirs.project.as_ref());
         let label = Some(place.map_or_else(|| host.to_string(), |place| format!("{host}:{place}")));
-        Session { host: Some(host.clone()), label, key, since, backlog, recent: recent.collect(), ..theirs.clone() }
+        Session {
+            host: Some(host.clone()),
+            label,
+            key,
+            since,
+            backlog,
+            recent: recent.collect(),
+            ..theirs.clone()
+        }
     }
 }
 
@@ -156,7 +164,8 @@ mod tests {
     }
 
     fn hear(remote: &mut Remote, sessions: &[Session], skew: Option<i64>, now: Now) {
-        let snapshot = Snapshot { sessions: sessions.iter().cloned().map(Arc::new).collect(), ..Snapshot::default() };
+        let snapshot =
+            Snapshot { sessions: sessions.iter().cloned().map(Arc::new).collect(), ..Snapshot::default() };
         let relay = Relay::Heard { snapshot: snapshot.into(), skew: skew.map(SignedDuration::from_secs) };
         remote.take(&Host::new("box"), &relay, now);
     }

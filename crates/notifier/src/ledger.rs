@@ -84,7 +84,9 @@ impl Ledger {
                 self.muted.drain(..self.muted.len().saturating_sub(MOST_MUTED - 1));
                 self.muted.push(thread);
             }
-            Response::Unmute(thread) => self.muted.retain(|muted| (muted.provider, &muted.id) != (thread.provider, &thread.id)),
+            Response::Unmute(thread) => {
+                self.muted.retain(|muted| (muted.provider, &muted.id) != (thread.provider, &thread.id))
+            }
             Response::Pause { length, screen_only } => {
                 self.pause = Some(Pause { until: length.and_then(after), screen_only });
             }

@@ -102,7 +102,8 @@ impl Serialize for Provider {
 impl<'de> Deserialize<'de> for Provider {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
-        name.parse().or_else(|unknown| stranger::named(&name).map(Provider).ok_or_else(|| de::Error::custom(unknown)))
+        name.parse()
+            .or_else(|unknown| stranger::named(&name).map(Provider).ok_or_else(|| de::Error::custom(unknown)))
     }
 }
 

@@ -21,7 +21,10 @@ impl Supervisor {
                     myself: address.clone(),
                     command: remote.command.clone(),
                     stall: settings.ageing.stall,
-                    relay: self.doors.aggregator.outlet(move |relay| ToAggregator::Relay(host.clone(), relay)),
+                    relay: self
+                        .doors
+                        .aggregator
+                        .outlet(move |relay| ToAggregator::Relay(host.clone(), relay)),
                     responses: self.responses.clone(),
                     thread: self.rim.thread("remote"),
                 };

@@ -78,8 +78,11 @@ fn snapshot_in(line: &[u8]) -> Option<Snapshot> {
     let is_relayed = |problem: &String| remotes.iter().any(|link| problem.starts_with(&link.host.says("")));
     let problems = problems.iter().take(MOST_PROBLEMS * 10).filter(|problem| !is_relayed(problem));
     let problems = problems.filter_map(|problem| sentence(problem)).take(MOST_PROBLEMS).collect();
-    let bounded = sessions.iter().take(MOST_SESSIONS).filter(|session| session.get().len() <= LONGEST_SESSION);
-    let own = bounded.filter_map(|session| session_in(session)).filter(|it| it.host.is_none() && it.hidden.is_none());
+    let bounded =
+        sessions.iter().take(MOST_SESSIONS).filter(|session| session.get().len() <= LONGEST_SESSION);
+    let own = bounded
+        .filter_map(|session| session_in(session))
+        .filter(|it| it.host.is_none() && it.hidden.is_none());
     Some(Snapshot { schema: SCHEMA, sessions: own.map(Arc::new).collect(), problems, ..Snapshot::default() })
 }
 
@@ -154,6 +157,9 @@ mod tests {
             "remotes": [{"host": "laptop", "connected": false}],
             "problems": ["laptop: No route to host", "Cannot read /home/me/.claude."]});
         let snapshot = news_in(line.to_string().as_bytes()).snapshot.unwrap();
-        assert_eq!((snapshot.sessions.len(), snapshot.problems), (0, vec!["Cannot read /home/me/.claude.".into()]));
+        assert_eq!(
+            (snapshot.sessions.len(), snapshot.problems),
+            (0, vec!["Cannot read /home/me/.claude.".into()])
+        );
     }
 }

@@ -32,7 +32,13 @@ pub(super) enum Step {
 impl Pulse {
     /// `stall` is the silence that the user finds worth noticing.
     pub(super) fn new(stall: Duration, now: Steady) -> Pulse {
-        Pulse { patience: stall.max(LEAST_PATIENCE), dialled: now, heard: None, can_be_asked: false, asked: None }
+        Pulse {
+            patience: stall.max(LEAST_PATIENCE),
+            dialled: now,
+            heard: None,
+            can_be_asked: false,
+            asked: None,
+        }
     }
 
     pub(super) fn hear(&mut self, has_snapshot: bool, has_answer: bool, now: Steady) {
@@ -53,7 +59,9 @@ impl Pulse {
     /// What to do if nothing is heard, and when.
     pub(super) fn next(&self) -> (Step, Steady) {
         match (self.heard, self.asked) {
-            (None, _) => (Step::GiveUp("its command prints no event stream"), self.dialled + FIRST_SNAPSHOT_WITHIN),
+            (None, _) => {
+                (Step::GiveUp("its command prints no event stream"), self.dialled + FIRST_SNAPSHOT_WITHIN)
+            }
             (_, Some(asked)) => (Step::GiveUp("it has stopped answering"), asked + ANSWER_WITHIN),
             (Some(heard), None) if self.can_be_asked => (Step::Ask, heard + ASK_AFTER),
             (Some(heard), None) => (Step::Redial, heard + self.patience),

@@ -50,7 +50,10 @@ impl Wishes {
             wish.is_sent = true;
             if wish.is_seen { &mut seen } else { &mut unseen }.push(key.clone());
         }
-        let asks = [(!seen.is_empty()).then_some(Ask::Seen(seen)), (!unseen.is_empty()).then_some(Ask::Unseen(unseen))];
+        let asks = [
+            (!seen.is_empty()).then_some(Ask::Seen(seen)),
+            (!unseen.is_empty()).then_some(Ask::Unseen(unseen)),
+        ];
         asks.into_iter().flatten().collect()
     }
 
@@ -68,7 +71,8 @@ mod tests {
     use super::*;
 
     fn showing(acknowledged: bool) -> Snapshot {
-        let session = Session::new(Provider::ALL[0], SessionId::new("a"), State::YourTurn, Timestamp::UNIX_EPOCH);
+        let session =
+            Session::new(Provider::ALL[0], SessionId::new("a"), State::YourTurn, Timestamp::UNIX_EPOCH);
         let session = Session { key: Some(Key::new("a")), acknowledged, ..session };
         Snapshot { sessions: vec![session.into()], ..Snapshot::default() }
     }
