@@ -112,6 +112,10 @@ fn a_label_is_the_repository_or_else_the_folder_behind_any_host() {
     board.report(report(local), at(3));
     let theirs = Session::new(PROVIDER, SessionId::new("d"), State::Working, at(4).wall);
     let sessions = vec![Arc::new(Session { project: Some("ml".to_owned()), ..theirs })];
-    board.relay(&Host::new("box"), &crate::Relay::Heard { snapshot: Snapshot { sessions, ..Snapshot::default() }.into(), skew: None }, at(4));
+    board.relay(
+        &Host::new("box"),
+        &crate::Relay::Heard { snapshot: Snapshot { sessions, ..Snapshot::default() }.into(), skew: None },
+        at(4),
+    );
     assert_eq!(rows(&mut board, 4, |session| session.label.clone().unwrap()), "shop/auth web src box:ml");
 }
