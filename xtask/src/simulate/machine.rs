@@ -73,6 +73,8 @@ struct Process {
     receives: bool,
     /// Dropped with the process, which is what its watchers see.
     life: watch::Sender<()>,
+    /// For how long it has drawn a spinner before, and since when it does now.
+    spinner: Option<(Duration, Option<Instant>)>,
 }
 
 struct Subscription {
@@ -124,6 +126,13 @@ impl Machine {
         } else {
             let waiting = self.state().hung.remove(owner);
             waiting.into_iter().flatten().for_each(|job| job());
+        }
+    }
+
+    /// Starts or stops the spinner that a process draws on its terminal.
+    pub fn spin(&self, pid: Pid, runs: bool) {
+        if let Some(process) = self.state().processes.get_mut(&pid) {
+            process.spinner = Some((process.time_drawn().unwrap_or_default(), runs.then(Instant::now)));
         }
     }
 
@@ -186,6 +195,12 @@ impl Machine {
     }
 }
 
+impl Process {
+    fn time_drawn(&self) -> Option<Duration> {
+        self.spinner.map(|(before, since)| before + since.map_or(Duration::ZERO, |since| since.elapsed()))
+    }
+}
+
 impl State {
     fn start(&mut self, describe: impl FnOnce(&mut process::Process)) -> Pid {
         self.last_pid += 1;
@@ -203,6 +218,7 @@ impl State {
             held: BTreeSet::new(),
             is_suspended: false,
             receives: false,
+            spinner: None,
             life: watch::Sender::new(()),
         };
         self.processes.insert(process.entry.pid, process);
@@ -345,6 +361,11 @@ impl Processes for Machine {
 
     fn quiet_for(&self, pid: Pid) -> Option<Duration> {
         self.state().processes.get(&pid)?.receives.then_some(Duration::ZERO)
+    }
+
+    fn bytes_written(&self, pid: Pid) -> Option<u64> {
+        const BYTES_A_SECOND: f64 = 20e3;
+        Some((self.state().processes.get(&pid)?.time_drawn()?.as_secs_f64() * BYTES_A_SECOND) as u64)
     }
 
     fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {

@@ -4,7 +4,7 @@ use std::fs;
 
 use yourturn_adapters::{Mark, Phase};
 
-use crate::dialect::{BOTH, Dialect, line};
+use crate::dialect::{ALL, Dialect, line};
 use crate::home::{Home, only};
 
 /// Long enough to be abridged.
@@ -17,7 +17,7 @@ fn completed(mark: &str) -> Phase {
 /// Checks that `ending` completes an open turn, for a monitor that runs and for one that starts later.
 /// Returns how many records were damaged and how many unknown.
 fn check(dialect: &Dialect, name: &str, ending: &[u8]) -> (u64, u64) {
-    let (mut home, name) = (Home::new(dialect.provider()), format!("{name} for {}", dialect.provider()));
+    let (mut home, name) = (Home::new(dialect), format!("{name} for {}", dialect.provider()));
     assert_eq!(only(home.append(dialect.transcript, &dialect.opening())).turn.phase, Phase::Open);
     let report = home.append(dialect.transcript, ending);
     let counts = (report.tally.damaged, report.tally.unknown.values().sum());
@@ -35,7 +35,7 @@ fn nested(depth: usize) -> String {
 
 #[test]
 fn the_completion_after_damage_is_read() {
-    for dialect in BOTH {
+    for dialect in ALL {
         let output = |text: &str| line(dialect.output, "call", text);
         let torn = |record: Vec<u8>| record[..record.len() - 30].to_vec();
         let many_objects = format!(r#"{{"type":"attachment","parts":[{}"#, r#"{"a":1},"#.repeat(500));
@@ -66,7 +66,7 @@ fn the_completion_after_damage_is_read() {
 
 #[test]
 fn an_odd_completion_is_read() {
-    for dialect in BOTH {
+    for dialect in ALL {
         let saying = |text: &[u8]| line(dialect.completion, "end", text);
         let plain = saying(b"Done.");
         let with_field = |value: String| [format!(r#"{{"extra":{value},"#).as_bytes(), &plain[1..]].concat();
@@ -93,10 +93,10 @@ fn an_odd_completion_is_read() {
 
 #[test]
 fn a_torn_last_line_counts_once_it_is_finished() {
-    for dialect in BOTH {
+    for dialect in ALL {
         let completion = line(dialect.completion, "end", "Voilà");
         for cut in 1..completion.len() - 1 {
-            let mut home = Home::new(dialect.provider());
+            let mut home = Home::new(dialect);
             let torn = home.append(dialect.transcript, &[&dialect.opening(), &completion[..cut]].concat());
             assert_eq!(only(torn).turn.phase, Phase::Open, "cut at {cut}");
             let finished = home.append(dialect.transcript, &completion[cut..]);
@@ -107,8 +107,8 @@ fn a_torn_last_line_counts_once_it_is_finished() {
 
 #[test]
 fn a_file_that_is_cut_short_or_replaced_is_read_again() {
-    for dialect in BOTH {
-        let (mut home, file) = (Home::new(dialect.provider()), dialect.transcript);
+    for dialect in ALL {
+        let (mut home, file) = (Home::new(dialect), dialect.transcript);
         let turn = |mark, text| [dialect.opening(), line(dialect.completion, mark, text)].concat();
         let cases = [
             ("written", turn("one", "Done."), completed("one")),
@@ -129,12 +129,14 @@ fn a_file_that_is_cut_short_or_replaced_is_read_again() {
 
 #[test]
 fn a_renamed_file_is_the_same_session_and_a_deleted_one_is_gone() {
-    for dialect in BOTH {
-        let (mut home, old) = (Home::new(dialect.provider()), dialect.transcript);
+    // The name of Copilot's folder is its session's id.
+    for dialect in ALL.into_iter().filter(|dialect| dialect.name != "copilot") {
+        let (mut home, old) = (Home::new(dialect), dialect.transcript);
         let new = &old.replace("shop/", "worktree/").replace("/02/", "/03/");
         let before =
             only(home.append(old, &[dialect.opening(), line(dialect.completion, "end", "")].concat()));
-        fs::rename(home.path(old).parent().unwrap(), home.path(new).parent().unwrap()).unwrap();
+        fs::create_dir_all(home.path(new).parent().unwrap()).unwrap();
+        fs::rename(home.path(old), home.path(new)).unwrap();
         let after = only(home.read(&[old, new]));
         assert_eq!((after.id, after.turn), (before.id, before.turn));
         fs::remove_file(home.path(new)).unwrap();
@@ -145,8 +147,8 @@ fn a_renamed_file_is_the_same_session_and_a_deleted_one_is_gone() {
 #[cfg(unix)]
 #[test]
 fn a_file_that_could_not_be_read_is_reported_and_tried_again() {
-    for dialect in BOTH {
-        let (mut home, file) = (Home::new(dialect.provider()), dialect.transcript);
+    for dialect in ALL {
+        let (mut home, file) = (Home::new(dialect), dialect.transcript);
         home.append(file, &dialect.opening());
         home.append_unseen(file, &line(dialect.completion, "end", ""));
         // A link to itself cannot be read even by root.

@@ -53,7 +53,7 @@ fn what_the_store_makes_of_a_conversation() {
         ("fields of the wrong type", &[(own, mistyped)], ("Fix the login", false, true)),
     ];
     for (name, changes, expected) in cases {
-        let mut home = Home::new(CLAUDE.provider());
+        let mut home = Home::new(&CLAUDE);
         let transcript = [CLAUDE.opening(), line(CLAUDE.completion, "end", "Done.")].concat();
         let before = only(home.append(CLAUDE.transcript, &transcript));
         for (file, contents) in *changes {

@@ -12,6 +12,8 @@ use watcher::{Now, Steady};
 use yourturn_adapters::process::System;
 use yourturn_adapters::{Evidence, NoPanes, Parser, Places, Provider, Reading};
 
+use crate::dialect::Dialect;
+
 /// The time of the clock and of every write, which records without a stamp take.
 const NOW: Now = Now { wall: Timestamp::constant(1_798_880_400, 0), steady: Steady::START };
 
@@ -22,9 +24,11 @@ pub struct Home {
 }
 
 impl Home {
-    pub fn new(provider: Provider) -> Home {
-        let root = tempfile::tempdir().unwrap();
-        Home { parser: parser(provider, root.path()), provider, root }
+    pub fn new(dialect: &Dialect) -> Home {
+        let (root, provider) = (tempfile::tempdir().unwrap(), dialect.provider());
+        let home = Home { parser: parser(provider, root.path()), provider, root };
+        dialect.companions.iter().for_each(|(file, text)| home.append_unseen(file, text.as_bytes()));
+        home
     }
 
     pub fn path(&self, file: &str) -> PathBuf {

@@ -5,15 +5,15 @@ use std::cell::Cell;
 
 use yourturn_adapters::{Mark, Phase};
 
-use crate::dialect::{BOTH, line};
+use crate::dialect::{ALL, line};
 use crate::home::{Home, only};
 
 const MOST_BYTES: isize = 1 << 20;
 
 #[test]
 fn a_completion_inside_30_mb_is_read_in_under_1_mb() {
-    for dialect in BOTH {
-        let mut home = Home::new(dialect.provider());
+    for dialect in ALL {
+        let mut home = Home::new(dialect);
         home.append(dialect.transcript, &dialect.opening());
         home.append_unseen(dialect.transcript, &line(dialect.completion, "end", vec![b'x'; 30 << 20]));
         let (report, peak) = measure(|| home.read(&[dialect.transcript]));
@@ -24,8 +24,8 @@ fn a_completion_inside_30_mb_is_read_in_under_1_mb() {
 
 #[test]
 fn calls_that_never_return_and_records_of_ever_new_types_are_not_hoarded() {
-    for dialect in BOTH {
-        let mut home = Home::new(dialect.provider());
+    for dialect in ALL {
+        let mut home = Home::new(dialect);
         let asking = r#"{\"cmd\":\"make\",\"sandbox_permissions\":\"require_escalated\"}"#;
         let records = |number: usize| {
             let kind = "a".repeat(number % 60) + &"b".repeat(number / 60 % 60);

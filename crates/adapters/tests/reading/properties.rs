@@ -5,29 +5,32 @@ use std::fs;
 
 use fastrand::Rng;
 use serde_json::Value;
-use yourturn_adapters::{Evidence, Provider, Reading};
+use yourturn_adapters::{Evidence, Owner, Reading};
 
-use crate::dialect::{BOTH, Dialect, line};
+use crate::dialect::{ALL, Dialect, line};
 use crate::home::{Home, only};
 
 const TAPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/tapes");
 
+/// What the path of each provider's transcripts holds.
+const TRANSCRIPTS: &[&str] = &["/projects/", "/rollout-", "/session-state/", "/chats/", ".pi/"];
+
 struct Sample {
     name: String,
-    provider: Provider,
+    dialect: &'static Dialect,
     file: String,
     bytes: Vec<u8>,
 }
 
 #[test]
 fn any_chunking_gives_the_same_state() {
-    for (seed, Sample { name, provider, file, bytes }) in (0..).zip(samples()) {
+    for (seed, Sample { name, dialect, file, bytes }) in (0..).zip(samples()) {
         let mut random = Rng::with_seed(seed);
         let mut read_in = |pieces: usize| {
             let mut cuts: Vec<usize> = (1..pieces).map(|_| random.usize(..=bytes.len())).collect();
             cuts.extend([0, bytes.len()]);
             cuts.sort_unstable();
-            let mut home = Home::new(provider);
+            let mut home = Home::new(dialect);
             state(cuts.windows(2).fold(home.read(&[]), |_, cut| home.append(&file, &bytes[cut[0]..cut[1]])))
         };
         let whole = read_in(1);
@@ -39,9 +42,8 @@ fn any_chunking_gives_the_same_state() {
 
 #[test]
 fn reading_from_the_end_equals_reading_from_the_start() {
-    for (seed, Sample { name, provider, file, bytes }) in (0..).zip(samples()) {
-        let (mut home, mut random) = (Home::new(provider), Rng::with_seed(seed));
-        let dialect = BOTH.into_iter().find(|dialect| dialect.provider() == provider).unwrap();
+    for (seed, Sample { name, dialect, file, bytes }) in (0..).zip(samples()) {
+        let (mut home, mut random) = (Home::new(dialect), Rng::with_seed(seed));
         for (number, record) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
             // Padding makes the file long, and moves the place where the reading of its end begins.
             let longest = if random.u8(..8) == 0 { 60_000 } else { 4_000 };
@@ -52,20 +54,21 @@ fn reading_from_the_end_equals_reading_from_the_start() {
     }
 }
 
-/// Usage figures are left out: they come from the latest turns that are read, and decide nothing.
+/// Usage figures are left out: they come from the latest turns that are read, and decide nothing. So is
+/// the owner, since finding no process means something else in mid-turn.
 fn state(report: Reading) -> Evidence {
-    let mut evidence = Evidence { file: None, ..only(report) };
+    let mut evidence = Evidence { file: None, owner: Owner::Unknown, ..only(report) };
     let details = &mut evidence.details;
     (details.root, details.context, details.rate_limits) = Default::default();
     evidence
 }
 
 fn samples() -> Vec<Sample> {
-    let made_up = BOTH.into_iter().flat_map(|dialect| (0..12).map(|seed| made_up(dialect, seed)));
+    let made_up = ALL.into_iter().flat_map(|dialect| (0..12).map(|seed| made_up(dialect, seed)));
     made_up.chain(recorded()).collect()
 }
 
-fn made_up(dialect: &Dialect, seed: u64) -> Sample {
+fn made_up(dialect: &'static Dialect, seed: u64) -> Sample {
     let (mut random, mut bytes) = (Rng::with_seed(seed), dialect.opening());
     let Dialect { prompt, call, output, question, completion, failure, interruption, mistyped, .. } =
         *dialect;
@@ -80,7 +83,7 @@ fn made_up(dialect: &Dialect, seed: u64) -> Sample {
         }
     }
     let name = format!("{} with seed {seed}", dialect.provider());
-    Sample { name, provider: dialect.provider(), file: dialect.transcript.into(), bytes }
+    Sample { name, dialect, file: dialect.transcript.into(), bytes }
 }
 
 /// Each transcript on the tapes, as it was at the end.
@@ -90,7 +93,7 @@ fn recorded() -> Vec<Sample> {
         for entry in fs::read_to_string(tape.path()).unwrap().lines() {
             let entry: Value = serde_json::from_str(entry).unwrap();
             let (Some(path), Some(data)) = (entry["path"].as_str(), entry["data"].as_str()) else { continue };
-            if path.ends_with(".jsonl") && (path.contains("/projects/") || path.contains("/rollout-")) {
+            if path.ends_with(".jsonl") && TRANSCRIPTS.iter().any(|part| path.contains(part)) {
                 let text =
                     transcripts.entry((tape.file_name().display().to_string(), path.into())).or_default();
                 text.truncate(if entry["op"] == "write" { 0 } else { text.len() });
@@ -100,8 +103,9 @@ fn recorded() -> Vec<Sample> {
     }
     assert!(transcripts.len() > 10, "the tapes hold no transcripts");
     let sample = |((name, path), text): ((String, String), String)| {
-        let (root, file) = path.split_once('/').unwrap();
-        Sample { name, provider: root[1..].parse().unwrap(), file: file.into(), bytes: text.into() }
+        let within = |dialect: &Dialect| path.strip_prefix(dialect.provider().root().in_home)?.strip_prefix('/');
+        let (dialect, file) = ALL.into_iter().find_map(|it| Some((it, within(it)?))).unwrap();
+        Sample { name, dialect, file: file.into(), bytes: text.into() }
     };
     transcripts.into_iter().map(sample).collect()
 }

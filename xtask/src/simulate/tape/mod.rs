@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use adapters::Pid;
+use aggregator::Snapshot;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use self::recorded::{Launch, Recorded};
 use self::stand_ins::StandIns;
@@ -62,6 +63,18 @@ pub enum Operation {
         #[serde(flatten)]
         pane: Pane,
     },
+    /// A process starts or stops drawing its spinner.
+    Spinner {
+        pid: Pid,
+        runs: bool,
+    },
+    /// The monitor is killed and started again.
+    Restart,
+    /// At this moment the session's row has these fields, by their names in the JSON.
+    Expect {
+        session: String,
+        fields: Map<String, Value>,
+    },
     Truth(Truth),
     Mark {
         what: String,
@@ -90,20 +103,33 @@ pub fn play(text: &str) -> Result<Outcome> {
         run.start_monitor().await?;
         let has_processes = entries.iter().any(|entry| matches!(entry.operation, Operation::Process(_)));
         let (mut recorded, mut stand_ins) = (Recorded::default(), StandIns::default());
+        let mut faults = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             run.until(Duration::from_secs_f64(entry.t)).await;
-            if has_processes || matches!(entry.operation, Operation::Sql { .. }) {
-                recorded.apply(&entry.operation, &mut run.machine)?;
-            } else {
-                stand_ins.apply(&entry.operation, &entries[index + 1..], &mut run.machine)?;
+            match &entry.operation {
+                Operation::Restart => run.start_monitor().await?,
+                Operation::Expect { session, fields } => {
+                    let wrong = differences(&run.monitor()?.snapshot(), session, fields);
+                    faults.extend(wrong.iter().map(|what| format!("{what} at {:.1}s", entry.t)));
+                }
+                operation if has_processes || matches!(operation, Operation::Sql { .. }) => {
+                    recorded.apply(operation, &mut run.machine)?
+                }
+                operation => stand_ins.apply(operation, &entries[index + 1..], &mut run.machine)?,
             }
         }
         let timeline = run.take_timeline();
         let short = |id: &str| id.get(id.len().saturating_sub(4)..).unwrap_or(id).to_owned();
         Ok(Outcome {
-            faults: judge::faults(&entries, &timeline),
+            faults: [faults, judge::faults(&entries, &timeline)].concat(),
             timeline: describe(&timeline, short),
             crash_points: 0,
         })
     })
+}
+
+fn differences(snapshot: &Snapshot, id: &str, expected: &Map<String, Value>) -> Vec<String> {
+    let row = json!(snapshot.sessions.iter().find(|session| session.id.as_str() == id));
+    let wrong = expected.iter().filter(|(field, value)| row[field] != **value);
+    wrong.map(|(field, value)| format!("{field} was {}, not {value},", row[field])).collect()
 }

@@ -53,7 +53,11 @@ impl Recorded {
                 machine.state().panes.insert(*pid, pane.clone());
                 Ok(())
             }
-            Operation::Truth(_) | Operation::Mark { .. } | Operation::SideChannel => Ok(()),
+            Operation::Spinner { pid, runs } => {
+                machine.spin(*pid, *runs);
+                Ok(())
+            }
+            _ => Ok(()),
         }
     }
 

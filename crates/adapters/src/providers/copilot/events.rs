@@ -103,9 +103,10 @@ impl Log {
             }
             "permission.completed" => [Some(Event::Stirred), None],
             "system.notification" => {
-                let idle = data.object("kind").mark("agentId");
-                self.agents.retain(|agent| Some(agent) != idle.as_ref());
-                [Some(Event::Stirred), None]
+                let news = data.object("kind");
+                self.agents.retain(|agent| Some(agent) != news.mark("agentId").as_ref());
+                let wakes = matches!(&*news.word("type"), "agent_idle" | "agent_completed" | "shell_completed");
+                [(wakes && matches!(self.turn.phase, Phase::Answered(_))).then_some(Event::Continued), None]
             }
             "session.error" if self.turn.phase == Phase::Open || self.has_just_ended(at) => {
                 self.asks.clear();
@@ -160,6 +161,8 @@ impl Log {
         }
         self.details.title = self.details.title.take().or_else(|| title_from(&data.word("content")));
         self.has_prompt = true;
+        // Nothing can be typed while a dialog is open.
+        self.asks.retain(|_| data.word("delivery") == "queued");
         Event::Prompted
     }
 

@@ -14,6 +14,7 @@ use crate::evidence::{Evidence, Role};
 use crate::excerpt::Excerpt;
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Footing, Format, Object, Unknown};
+use crate::source::World;
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -75,9 +76,10 @@ impl Chat {
         Chat { role, ..Chat::default() }
     }
 
-    /// How long an answer must stand before it is one.
-    pub(super) fn hold(&self) -> Duration {
-        if self.turn.said.is_some() { TIME_TO_ADD_CALLS } else { TIME_TO_ADD_TO_NOTHING }
+    /// For how much longer the last message is not taken for an answer.
+    pub(super) fn held_for(&self, world: &World) -> Option<Duration> {
+        let hold = if self.turn.said.is_some() { TIME_TO_ADD_CALLS } else { TIME_TO_ADD_TO_NOTHING };
+        self.turn.rest_of(hold, world).filter(|_| matches!(self.turn.phase, Phase::Answered(_)))
     }
 
     fn header(&mut self, header: &Object, written: Timestamp) {

@@ -20,8 +20,8 @@ use crate::process::Process;
 use crate::source::World;
 use crate::turn::{Ask, Turn};
 
-/// A call that needs no leave has started, or has ended, within this time. Its dialog can take as long.
-const TIME_TO_START: Duration = Duration::from_millis(1500);
+/// A call that needs no leave has started, or has ended, within this time.
+const TIME_TO_START: Duration = Duration::from_secs(1);
 const QUICKEST_LOOK: Duration = Duration::from_millis(500);
 const SLOWEST_LOOK: Duration = Duration::from_secs(1);
 /// A spinner writes some 20 kB a second, and a dialog next to nothing.

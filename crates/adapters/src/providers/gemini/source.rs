@@ -80,7 +80,7 @@ impl Source for Chats {
             evidence.details.cwd = self.project(&path).and_then(|project| project.cwd.clone());
             evidence.details.root.clone_from(&self.root);
             if let Phase::Answered(mark) = &evidence.turn.phase
-                && held_for(chat, evidence.owner, world).is_none()
+                && (chat.held_for(world).is_none() || matches!(evidence.owner, Owner::Gone { .. }))
             {
                 evidence.turn.phase = Phase::Completed(mark.clone());
             }
@@ -104,7 +104,7 @@ impl Source for Chats {
     fn next_look(&self, world: &World) -> Option<Duration> {
         let looks = self.chats.files.iter().flat_map(|(path, file)| {
             let step = self.steps.get(path).and_then(|step| step.next_look(file.summary().turn(), world));
-            [step, held_for(file.summary(), file.owner, world)]
+            [step, file.summary().held_for(world)]
         });
         looks.flatten().min()
     }
@@ -264,12 +264,6 @@ impl Chats {
             Some((area.join(parts.next()?), parts.as_path()))
         })
     }
-}
-
-/// For how much longer a message is not taken for an answer.
-fn held_for(chat: &Chat, owner: Owner, world: &World) -> Option<Duration> {
-    let is_held = matches!(chat.turn().phase, Phase::Answered(_)) && !matches!(owner, Owner::Gone { .. });
-    chat.turn().rest_of(chat.hold(), world).filter(|_| is_held)
 }
 
 /// None for a subagent's chat. A user's is named `session-<minute>[-<n>]-<stub>.jsonl`.

@@ -11,6 +11,7 @@ use crate::evidence::{Evidence, Role};
 use crate::excerpt::Excerpt;
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
+use crate::source::World;
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -34,7 +35,7 @@ pub(super) struct Session {
     /// The launch, or `/new`.
     pub(super) opened: Option<Timestamp>,
     /// How long the turn's ending must stand before it is believed.
-    pub(super) hold: Duration,
+    hold: Duration,
     turn: Turn,
     is_fork: bool,
     /// Its Pi is new enough to write the system prompt, and so to withdraw an error that it retries.
@@ -45,6 +46,12 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(id: SessionId) -> Session {
         Session { id, ..Session::default() }
+    }
+
+    /// For how much longer the turn's ending is not believed.
+    pub(super) fn held_for(&self, world: &World) -> Option<Duration> {
+        let has_ended = matches!(self.turn.phase, Phase::Completed(_) | Phase::Failed(..));
+        self.turn.rest_of(self.hold, world).filter(|_| has_ended)
     }
 
     fn header(&mut self, header: &Object, at: Timestamp) -> Vec<Event> {

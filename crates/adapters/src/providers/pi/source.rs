@@ -9,7 +9,7 @@ use std::time::Duration;
 use watcher::{Area, Interest};
 
 use super::entries::Session;
-use crate::evidence::{Evidence, Reading, Role};
+use crate::evidence::{Reading, Role};
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::read_document;
 use crate::launch::Launch;
@@ -76,8 +76,9 @@ impl Source for Sessions {
     }
 
     fn report(&self, reading: &mut Reading, world: &World) {
-        self.transcripts.report(reading, |session, evidence: &mut Evidence| {
-            if held_for(session, evidence.owner, world).is_some() && evidence.turn.phase != Phase::Idle {
+        self.transcripts.report(reading, |session, evidence| {
+            let is_over = matches!(evidence.owner, Owner::Gone { .. }) || evidence.turn.phase == Phase::Idle;
+            if !is_over && session.held_for(world).is_some() {
                 evidence.turn.phase = Phase::Open;
             }
             evidence.details.root.clone_from(&self.root);
@@ -89,8 +90,8 @@ impl Source for Sessions {
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {
-        let holds = self.transcripts.files.values().filter_map(|it| held_for(it.summary(), it.owner, world));
-        let awaited = self.commands.values().filter(|launch| is_awaited(launch));
+        let holds = self.transcripts.files.values().filter_map(|it| it.summary().held_for(world));
+        let awaited = self.commands.values().filter(|launch| !launch.is_withheld());
         holds.chain(awaited.filter_map(|launch| launch.next_look(world.now))).min()
     }
 }
@@ -117,7 +118,7 @@ impl Sessions {
             let Some(call) = call.filter(|_| self.pairs.pid(&session.id).is_none()) else { continue };
             let mut launch =
                 earlier.remove(&call.mark).unwrap_or_else(|| Launch::new(call.since, TIME_TO_RUN, world.now));
-            if is_awaited(&launch) {
+            if !launch.is_withheld() {
                 launch.look(world.now, || {
                     let found = running(world).into_iter().flatten().find(|pi| runs_command_of(pi, &session.id, world));
                     found.into_iter().for_each(|pi| self.pairs.settle(&session.id, pi, world));
@@ -129,20 +130,10 @@ impl Sessions {
     }
 }
 
-fn is_awaited(launch: &Launch) -> bool {
-    !launch.is_withheld()
-}
-
 fn runs_command_of(pi: &Process, id: &SessionId, world: &World) -> bool {
     let children = world.processes.children(pi.pid).into_iter().flatten();
     let mut commands = children.filter_map(|child| world.processes.process(child, &[SESSION_VARIABLE]));
     commands.any(|command| command.variable(SESSION_VARIABLE) == Some(id.as_str()))
-}
-
-/// For how much longer the turn's ending is not believed.
-fn held_for(session: &Session, owner: Owner, world: &World) -> Option<Duration> {
-    let has_ended = matches!(session.turn().phase, Phase::Completed(_) | Phase::Failed(..));
-    session.turn().rest_of(session.hold, world).filter(|_| has_ended && !matches!(owner, Owner::Gone { .. }))
 }
 
 fn running(world: &World) -> Option<Vec<Process>> {
