@@ -4,6 +4,7 @@ use std::fs;
 
 use yourturn_adapters::{Owner, Status};
 
+use crate::dialect::CLAUDE;
 use crate::home::{Home, only};
 
 const ENTRY: &str = "sessions/1.json";
@@ -12,7 +13,7 @@ const ENTRY: &str = "sessions/1.json";
 #[test]
 fn an_entry_that_cannot_be_read_keeps_its_last_value_and_is_tried_again() {
     let entry = |status| format!(r#"{{"pid":{},"sessionId":"s","status":"{status}"}}"#, std::process::id());
-    let mut home = Home::new("claude".parse().unwrap());
+    let mut home = Home::new(&CLAUDE);
     let before = only(home.write(ENTRY, entry("busy").as_bytes()));
     assert!(matches!(before.owner, Owner::Present { .. }));
 
@@ -33,7 +34,7 @@ fn an_entry_that_cannot_be_read_keeps_its_last_value_and_is_tried_again() {
 #[test]
 fn a_fresh_file_with_old_records_is_cold() {
     let prompt = |year| format!(r#"{{"type":"user","timestamp":"{year}-01-01T00:00:00Z"}}"#);
-    let mut home = Home::new("claude".parse().unwrap());
+    let mut home = Home::new(&CLAUDE);
     assert_eq!(home.write("projects/p/old.jsonl", prompt(2020).as_bytes()).evidence, []);
     assert_eq!(only(home.write("projects/p/new.jsonl", prompt(2027).as_bytes())).id.as_str(), "new");
 }
