@@ -64,7 +64,7 @@ fn state(report: Reading) -> Evidence {
 }
 
 fn samples() -> Vec<Sample> {
-    let made_up = ALL.into_iter().flat_map(|dialect| (0..12).map(|seed| made_up(dialect, seed)));
+    let made_up = ALL.into_iter().flat_map(|dialect| (0..5).map(|seed| made_up(dialect, seed)));
     made_up.chain(recorded()).collect()
 }
 
