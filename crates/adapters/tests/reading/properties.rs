@@ -103,7 +103,8 @@ fn recorded() -> Vec<Sample> {
     }
     assert!(transcripts.len() > 10, "the tapes hold no transcripts");
     let sample = |((name, path), text): ((String, String), String)| {
-        let within = |dialect: &Dialect| path.strip_prefix(dialect.provider().root().in_home)?.strip_prefix('/');
+        let within =
+            |dialect: &Dialect| path.strip_prefix(dialect.provider().root().in_home)?.strip_prefix('/');
         let (dialect, file) = ALL.into_iter().find_map(|it| Some((it, within(it)?))).unwrap();
         Sample { name, dialect, file: file.into(), bytes: text.into() }
     };
