@@ -229,11 +229,6 @@ impl Snapshot {
         self.sessions.iter().find(|session| session.is(thread))
     }
 
-    /// Where opening goes when it is given no session.
-    pub fn most_urgent(&self) -> Option<&Arc<Session>> {
-        self.sessions.first().filter(|session| session.state != State::Idle)
-    }
-
     pub fn lost_links(&self) -> impl Iterator<Item = &Host> {
         self.remotes.iter().filter(|link| !link.connected).map(|link| &link.host)
     }

@@ -16,7 +16,7 @@ fn whatever_goes_wrong_each_handoff_alerts_once_and_each_alert_is_retracted() {
 fn a_monitor_that_misses_alerts_fails_the_audit() {
     let outcome = simulate(MONDAY, async |run| {
         let mut crowd = small_crowd(run, 0).await?;
-        run.monitor()?.pause(None).await?;
+        run.monitor()?.respond(notifier::Response::Pause { length: None, screen_only: false }).await?;
         while crowd.due() < Duration::from_mins(30) {
             play_next(run, &mut crowd).await?;
         }

@@ -1,7 +1,7 @@
 //! `yourturn open`.
 
 use aggregator::Session;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, ensure};
 use notifier::Response;
 
 use super::output::{say, warn};
@@ -17,25 +17,23 @@ pub(super) async fn run(mut client: Client, name: Option<&str>, dry_run: bool) -
         Some(name) => vec![select::session(&snapshot, name)?],
         None => Inbox::new(snapshot).to_visit(open::user_is_at),
     };
-    let (last, others) = sessions.split_last().context("no session needs you")?;
     let (settings, folders) = (Settings::load(&client.folders), client.folders.clone());
     let plan = |session| open::plan(session, &settings, &folders, Origin::Command);
-    for session in others {
-        let plan = plan(session);
-        let tried = if plan.goes_somewhere() {
-            go(&mut client, session, plan, dry_run).await?
-        } else {
-            Err(plan.to_string())
-        };
-        let Err(why) = tried else { return Ok(()) };
-        warn(format_args!("Passed over {}. {why}", words::label(session)));
+    let first = sessions.first().context("no session needs you")?;
+    let mut has_tried = false;
+    for session in sessions.iter().filter(|_| sessions.len() > 1) {
+        let (plan, label) = (plan(session), words::label(session));
+        if !plan.goes_somewhere() {
+            warn(format_args!("Passed over {label}, which cannot be reached."));
+            continue;
+        }
+        let Err(why) = go(&mut client, session, plan, dry_run).await? else { return Ok(()) };
+        warn(format_args!("Passed over {label}. {why}"));
+        has_tried = true;
     }
-    // Even a plan that does not get there helps to find the session, by selecting its pane or ringing its bell.
-    match go(&mut client, last, plan(last), dry_run).await? {
-        Ok(()) => Ok(()),
-        Err(why) if name.is_some() => bail!(why),
-        Err(why) => bail!("{}: {why}", words::label(last)),
-    }
+    ensure!(!has_tried, "no session could be reached");
+    // A plan that does not get there still says where the session is, selects its pane or rings its bell.
+    go(&mut client, first, plan(first), dry_run).await?.map_err(Error::msg)
 }
 
 /// The inner error says why the session was not reached.

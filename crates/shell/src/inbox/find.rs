@@ -5,15 +5,15 @@ use std::path::Path;
 use aggregator::{Session, State};
 
 use super::row::Row;
-use super::{Inbox, words};
+use super::Inbox;
 
 /// The rows that `name` fits best. `here` is the folder that `.` stands for.
 pub fn find<'a>(inbox: &'a Inbox, name: &str, here: &Path) -> Vec<&'a Row> {
     let is =
         |text: &Option<String>| text.as_ref().is_some_and(|text| text.to_lowercase() == name.to_lowercase());
-    let has_project = |session: &Session| {
-        session.project.as_deref() == Some(name)
-            || words::place(session.project.as_deref(), session.host.as_ref()) == name
+    let has_project = |Session { project, host, .. }: &Session| {
+        let on_host = host.as_ref().and_then(|host| name.strip_prefix(host.as_str())?.strip_prefix(':'));
+        project.as_deref() == Some(on_host.unwrap_or(name))
     };
     let ways: [&dyn Fn(&Row) -> bool; 7] = [
         &|row| row.session.id.as_str() == name,

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use adapters::Reason;
-use aggregator::{Host, Session, Snapshot, State};
+use aggregator::{Session, Snapshot, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use notifier::{Alert, Why};
+use notifier::Why;
 use watcher::elapsed;
 
 use crate::inbox::text::plain;
@@ -86,41 +86,18 @@ pub fn clock(at: Timestamp, now: Timestamp) -> String {
     at.strftime(if at.date() == now.date() { "%H:%M" } else { "%b %-d %H:%M" }).to_string()
 }
 
-/// "needs permission", "finished (seen)".
-pub fn state_of(session: &Session) -> String {
-    seen(state(session.state, session.reason), session.acknowledged)
-}
-
-pub fn seen(state: &str, acknowledged: bool) -> String {
-    if acknowledged { format!("{state} (seen)") } else { state.to_owned() }
-}
-
 /// Sentences on why alerts or sessions may be missing.
 pub fn troubles(snapshot: &Snapshot) -> impl Iterator<Item = String> {
     let lost = snapshot.lost_links().map(|host| format!("No link to {host}. Trying again."));
     lost.chain(snapshot.problems.iter().cloned()).map(|trouble| plain(&trouble))
 }
 
-/// "Claude needs permission". With details off, it does not even name the agent.
-pub fn headline(alert: &Alert) -> String {
-    super::Card::new(alert).headline
-}
-
-pub fn title(session: &Session) -> String {
-    session.title.as_deref().map_or_else(|| "Untitled session".to_owned(), plain)
-}
-
 /// "0194d298-… Claude needs permission in shop-api: Run the migration".
 pub fn line(session: &Session) -> String {
     let place = session.label.as_deref().map(|label| format!(" in {}", plain(label))).unwrap_or_default();
+    let title = session.title.as_deref().map_or_else(|| "Untitled session".to_owned(), plain);
     let (id, state) = (plain(session.id.as_str()), state(session.state, session.reason));
-    format!("{id} {} {state}{place}: {}", session.provider.label(), title(session))
-}
-
-/// The project, behind its host if that is another machine: "shop-api", "box:shop-api".
-pub fn place(project: Option<&str>, host: Option<&Host>) -> String {
-    let parts: Vec<_> = [host.map(|host| host.as_str()), project].into_iter().flatten().collect();
-    plain(&parts.join(":"))
+    format!("{id} {} {state}{place}: {}", session.provider.label(), title)
 }
 
 /// "12s", "5m", "3h", "2d".

@@ -24,7 +24,7 @@ pub(super) fn with_and_without_a_monitor(program: &Path) -> Result<()> {
         home.expect_state(&shop, State::YourTurn)?;
         home.expect_state(&blog, State::NeedsInput)?;
         let table = home.run(&["status"])?;
-        ensure_has(&table, &["blog", "shop", "Fix the login form"])?;
+        ensure_has(&table, &["1 blocked · 1 finished", "blog", "./migrate.sh", "shop", "Done."])?;
         ensure!(table.find("blog") < table.find("shop"), "the most urgent is not first:\n{table}");
         for name in [&shop.id, &shop.id[..30], "shop"] {
             ensure_has(&home.run(&["why", name])?, &["the turn completed", "Recent states"])?;
@@ -51,7 +51,8 @@ pub(super) fn exit_statuses(program: &Path) -> Result<()> {
         ("ack shop", 1, "could be any of"),
         ("logs", 1, "there are no logs"),
         ("stats", 2, "status"),
-        ("ack", 2, "required"),
+        ("snooze", 1, "nothing to snooze"),
+        ("mute", 2, "required"),
         ("ack shop --all", 2, "cannot be used with"),
         ("pause soon", 2, "invalid value"),
         ("status --format xml", 2, "waybar"),
@@ -80,6 +81,69 @@ pub(super) fn wait(program: &Path) -> Result<()> {
         ensure!(output.status.success(), "the wait ended with {}", output.status);
         ensure_has(&String::from_utf8(output.stdout)?, &[&shop.id, r#""state":"needs_input""#])?;
     }
+    Ok(())
+}
+
+pub(super) fn wait_until_finished(program: &Path) -> Result<()> {
+    for (ending, status) in [(Action::Completes, 0), (Action::Fails, 1)] {
+        let mut home = Home::new(program)?;
+        let mut monitor = home.start()?;
+        let mut agent = home.working("claude", "shop")?;
+        let mut waiter = home.yourturn(&["wait", "shop", "--until", "finished", "--timeout", "30s"]);
+        let waiter = waiter.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        home.play(&mut agent, Action::AsksPermission)?;
+        monitor.stream.expect(&agent, &["alerts needs_input"])?;
+        home.play(&mut agent, Action::IsAnswered)?;
+        home.play(&mut agent, ending)?;
+        let output = waiter.wait_with_output()?;
+        ensure!(output.status.code() == Some(status), "the wait ended with {}", output.status);
+        ensure!(!String::from_utf8(output.stdout)?.contains("permission"), "the prompt ended the wait");
+    }
+    Ok(())
+}
+
+pub(super) fn undo_snooze_and_mute(program: &Path) -> Result<()> {
+    for has_monitor in [false, true] {
+        let mut home = Home::new(program)?;
+        let _monitor = has_monitor.then(|| home.start()).transpose()?;
+        let agent = home.finished("claude", "shop")?;
+        home.expect_state(&agent, State::YourTurn)?;
+        for (command, said, bar) in [
+            ("ack", "Acknowledged", "idle"),
+            ("ack --undo", "Unseen again", "1 finished"),
+            ("snooze --for 1h", "Snoozed until", "1 snoozed"),
+            ("mute login", "Muted", "1 muted"),
+            ("unmute shop", "Unmuted", "1 snoozed"),
+            ("pause 45m --screen", "on screen are paused until", "1 snoozed (paused)"),
+        ] {
+            ensure_has(&home.run(&Vec::from_iter(command.split(' ')))?, &[said])?;
+            let shown = home.run(&["status", "--format", "short"])?;
+            ensure!(shown.trim() == bar, "after `{command}` the bar says {shown}");
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn history(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    ensure_has(&home.run(&["history"])?, &["No handoffs"])?;
+    let mut monitor = home.start()?;
+    let mut agent = home.working("claude", "shop")?;
+    finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
+    wait_until("it is recorded", || Ok(home.run(&["history"])?.contains("still waiting")))?;
+    reply(&mut home, &mut monitor.stream, &mut agent)?;
+    wait_until("it is closed", || Ok(home.run(&["history"])?.contains("answered")))?;
+    let json = home.run(&["history", "--json", "--since", "1h"])?;
+    ensure!(json.lines().count() == 1, "one handoff gave:\n{json}");
+    ensure_has(&json, &[r#""label":"shop","kind":"your_turn""#, r#""outcome":"answered""#])
+}
+
+pub(super) fn completions_offer_labels(program: &Path) -> Result<()> {
+    let mut home = Home::new(program)?;
+    let _agents = [home.working("claude", "shop")?, home.working("claude", "s$(date)")?];
+    let complete = "COMP_WORDS=(yourturn open s); COMP_CWORD=2; _yourturn yourturn s open; echo ${COMPREPLY[@]}";
+    let offered = home.sh(&format!(r#"PATH=$(dirname $0):$PATH bash -c 'eval "$(yourturn completions bash)"; {complete}'"#))?;
+    ensure!(offered.trim() == "shop", "it offers {offered}");
     Ok(())
 }
 

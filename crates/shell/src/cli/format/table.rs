@@ -13,7 +13,7 @@ const SHORT_ID_CHARS: usize = 8;
 const LABEL_WIDTH: usize = 32;
 /// The room that the text must have left for the id to be shown, the agent, and the status with its note.
 const ROOM_FOR_ID: usize = 50;
-const ROOM_FOR_AGENT: usize = 32;
+const ROOM_FOR_AGENT: usize = 28;
 const ROOM_FOR_NOTE: usize = 28;
 
 /// The summary, the sessions, and under them anything that is amiss.
