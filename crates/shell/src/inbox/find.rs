@@ -4,8 +4,8 @@ use std::path::Path;
 
 use aggregator::{Session, State};
 
-use super::row::Row;
 use super::Inbox;
+use super::row::Row;
 
 /// The rows that `name` fits best. `here` is the folder that `.` stands for.
 pub fn find<'a>(inbox: &'a Inbox, name: &str, here: &Path) -> Vec<&'a Row> {

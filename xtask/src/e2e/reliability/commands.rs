@@ -141,8 +141,11 @@ pub(super) fn history(program: &Path) -> Result<()> {
 pub(super) fn completions_offer_labels(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     let _agents = [home.working("claude", "shop")?, home.working("claude", "s$(date)")?];
-    let complete = "COMP_WORDS=(yourturn open s); COMP_CWORD=2; _yourturn yourturn s open; echo ${COMPREPLY[@]}";
-    let offered = home.sh(&format!(r#"PATH=$(dirname $0):$PATH bash -c 'eval "$(yourturn completions bash)"; {complete}'"#))?;
+    let complete =
+        "COMP_WORDS=(yourturn open s); COMP_CWORD=2; _yourturn yourturn s open; echo ${COMPREPLY[@]}";
+    let offered = home.sh(&format!(
+        r#"PATH=$(dirname $0):$PATH bash -c 'eval "$(yourturn completions bash)"; {complete}'"#
+    ))?;
     ensure!(offered.trim() == "shop", "it offers {offered}");
     Ok(())
 }
