@@ -6,6 +6,7 @@
 
 mod lookout;
 mod plan;
+mod remote;
 mod route;
 
 use std::time::Duration;

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use aggregator::Session;
 use anyhow::Result;
 
 use crate::inbox::text::plain;
 use crate::terminals::machine::Step;
+use crate::terminals::{Search, Seat};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {
@@ -49,6 +51,16 @@ pub enum Outcome {
 impl Plan {
     pub(super) fn new(goal: Goal, steps: Vec<Step>, caveat: Option<String>) -> Plan {
         Plan { goal, steps, caveat, bell: None, otherwise: None }
+    }
+
+    pub(super) fn to(seat: Seat, search: &Search) -> Plan {
+        let goal = match (seat.stays_hidden, seat.steps.is_empty()) {
+            (false, _) => Goal::Go(seat.place),
+            (true, false) => Goal::Select(seat.place),
+            (true, true) => Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session))),
+        };
+        let bell = seat.outermost.and_then(|pid| search.facts.tty(pid));
+        Plan { bell, ..Plan::new(goal, seat.steps, seat.caveat) }
     }
 
     pub(super) fn stay(why: impl Into<String>) -> Plan {
@@ -94,6 +106,11 @@ impl Plan {
         let caveat = self.caveat.as_ref().map(|caveat| format!(" {}", plain(caveat)));
         format!("{}.{}", self.goal.told(verbs), caveat.unwrap_or_default())
     }
+}
+
+/// Completes a sentence on where a session is.
+pub(super) fn in_folder(session: &Session) -> String {
+    session.cwd.as_ref().map(|cwd| format!(" (folder {cwd})")).unwrap_or_default()
 }
 
 impl Goal {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use adapters::{Client, DesktopApp, Pid, Sought, Whereabouts, is_plain_word};
-use aggregator::{Host, Session};
+use aggregator::Session;
 
-use super::plan::{Goal, Plan};
+use super::plan::{Goal, Plan, in_folder};
+use super::remote;
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
 use crate::terminals::launch::{self, Job};
@@ -13,16 +14,17 @@ use crate::terminals::machine::{Call, Facts, Os, Step};
 use crate::terminals::{PanesOf, Search, Seat, only};
 
 pub fn plan(session: &Session, settings: &Settings, folders: &Folders, facts: &dyn Facts) -> Plan {
+    let search = Search { facts, session, terminal: &settings.commands.terminal, home: Some(&folders.home) };
     if let Some(host) = &session.host {
-        return attach(session, host, settings);
+        let Some(id) = safe(session.id.as_str()) else { return Plan::stay(UNSAFE_ID) };
+        return remote::plan(&search, host, settings.remote_named(host), id);
     }
     if let Some(app) = session.provider.desktop_app().filter(|_| session.client == Client::Desktop) {
         return desktop_app(session, app, facts);
     }
-    let search = Search { facts, session, terminal: &settings.commands.terminal, home: Some(&folders.home) };
     let root = session.root.as_ref().map_or_else(|| folders.root(session.provider), PathBuf::from);
     match find(&search, &root) {
-        Found::At(seat) => to_seat(seat, &search),
+        Found::At(seat) => Plan::to(seat, &search),
         Found::Unsure(why) => Plan::stay(format!("{why}{}", in_folder(session))),
         Found::Nowhere(arguments) => resume(&search, arguments, &root, folders),
     }
@@ -45,18 +47,6 @@ fn root_if_in_a_pane(session: &Session) -> Option<&Path> {
     let is_in_a_pane_here =
         session.host.is_none() && session.client == Client::Terminal && session.live == Some(true);
     session.root.as_deref().filter(|_| is_in_a_pane_here).map(Path::new)
-}
-
-fn to_seat(seat: Seat, search: &Search) -> Plan {
-    let goal = match (seat.stays_hidden, seat.steps.is_empty()) {
-        (false, _) => Goal::Go(seat.place),
-        (true, false) => Goal::Select(seat.place),
-        (true, true) => Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session))),
-    };
-    Plan {
-        bell: seat.outermost.and_then(|pid| search.facts.tty(pid)),
-        ..Plan::new(goal, seat.steps, seat.caveat)
-    }
 }
 
 enum Found {
@@ -108,23 +98,11 @@ fn safe(id: &str) -> Option<&str> {
 
 const UNSAFE_ID: &str = "the session's id is not safe to pass on";
 
-fn attach(session: &Session, host: &Host, settings: &Settings) -> Plan {
-    let Some(id) = safe(session.id.as_str()) else { return Plan::stay(UNSAFE_ID) };
-    let attach = settings.remote_named(host).into_iter().flat_map(|remote| &remote.attach);
-    let words: Vec<_> = attach.map(|word| word.replace("{id}", id)).collect();
-    match Call::from_words(&words) {
-        Some(call) => Plan::new(Goal::Go(format!("the session on {host}")), vec![Step::Start(call)], None),
-        None => Plan::stay(format!(
-            "the session is on {host}{}, and that remote has no `attach` command",
-            in_folder(session)
-        )),
-    }
-}
-
 fn desktop_app(session: &Session, app: &DesktopApp, facts: &dyn Facts) -> Plan {
-    let open = |link: String| match facts.os() {
+    let open = |link: String| match (facts.os(), facts.variable("XDG_ACTIVATION_TOKEN")) {
         // Stale copies of an app also claim its links.
-        Os::Mac => Step::Run(Call::new("open", &["-b", app.bundle, &link])),
+        (Os::Mac, _) => Step::Run(Call::new("open", &["-b", app.bundle, &link])),
+        (Os::Linux, Some(token)) => Step::Start(Call::new("xdg-open", &[&link]).passing("XDG_ACTIVATION_TOKEN", Some(&token))),
         _ => Step::OpenLink(link),
     };
     let id = if app.has_own_ids { session.client_id.as_deref() } else { Some(session.id.as_str()) };
@@ -171,8 +149,4 @@ fn resume(search: &Search, arguments: Vec<String>, root: &Path, folders: &Folder
         Some(Job { terminal, step }) => Plan::new(Goal::Resume(terminal), vec![step], None),
         None => Plan::stay(by_hand(launch::NO_TERMINAL)),
     }
-}
-
-fn in_folder(session: &Session) -> String {
-    session.cwd.as_ref().map(|cwd| format!(" (folder {cwd})")).unwrap_or_default()
 }

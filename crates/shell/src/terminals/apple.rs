@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use super::machine::{Call, Facts, Lineage, Os, Step};
-use super::{Search, Seat, only};
+use adapters::title_names;
+
+use super::machine::{Call, Consent, Facts, Lineage, Step};
+use super::{Search, Seat, only, window};
 
 pub(super) struct Scripts {
     pub app: &'static str,
+    pub bundle: &'static str,
     /// Returns a line for each pane: id, tty, whether it has the keyboard, folder and title. Its
     /// argument is the separator.
     pub list: &'static str,
@@ -24,15 +27,18 @@ struct Pane<'a> {
 
 impl Scripts {
     pub fn find(&self, search: &Search, lineage: &Lineage) -> Option<Seat> {
+        if search.facts.consent(self.bundle) == Consent::Denied {
+            return Some(self.whole_app(format!("To have the tab selected too, {}.", how_to_consent(self.app))));
+        }
         let (listing, process) = (self.list(search.facts)?, lineage.process());
         let panes: Vec<_> = listing.lines().filter_map(parse).collect();
         let tty = search.facts.tty(process.pid)?;
         let by_tty = on(&tty, &panes);
-        let in_folder =
-            |pane: &&Pane| pane.tty.is_empty() && process.cwd.as_deref() == Some(Path::new(pane.folder));
-        let Some(pane) = by_tty.or_else(|| only(panes.iter().filter(in_folder))) else {
-            let seat = Seat { place: self.app.to_owned(), ..Seat::default() };
-            return Some(seat.out_of_reach("Its tab could not be told from others."));
+        let without_tty = |fits: &dyn Fn(&Pane) -> bool| only(panes.iter().filter(|it| it.tty.is_empty() && fits(it)));
+        let by_folder = || without_tty(&|pane| process.cwd.as_deref() == Some(Path::new(pane.folder)));
+        let name = search.session.title.as_deref().unwrap_or_default();
+        let Some(pane) = by_tty.or_else(by_folder).or_else(|| without_tty(&|pane| title_names(pane.title, name))) else {
+            return Some(self.whole_app(window::PICK_THE_TAB.to_owned()));
         };
         Some(Seat {
             place: format!("the {} tab on {}", self.app, tty.display()),
@@ -48,9 +54,18 @@ impl Scripts {
         Some(on(&facts.tty(lineage.process().pid)?, &panes)?.title.to_owned())
     }
 
-    fn list(&self, facts: &dyn Facts) -> Option<String> {
-        (facts.os() == Os::Mac).then(|| facts.ask(&Call::new("osascript", &["-e", self.list, "\t"])))?
+    fn whole_app(&self, caveat: String) -> Seat {
+        let steps = vec![Step::Run(Call::new("open", &["-b", self.bundle]))];
+        Seat { place: self.app.to_owned(), steps, caveat: Some(caveat), ..Seat::default() }
     }
+
+    fn list(&self, facts: &dyn Facts) -> Option<String> {
+        (facts.consent(self.bundle) == Consent::Granted).then(|| facts.ask(&Call::new("osascript", &["-e", self.list, "\t"])))?
+    }
+}
+
+pub fn how_to_consent(app: &str) -> String {
+    format!("allow yourturn to control {app} in System Settings > Privacy & Security > Automation")
 }
 
 /// A tab whose shell has exited keeps a tty that a later one reuses.

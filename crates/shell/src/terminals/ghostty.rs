@@ -1,4 +1,4 @@
-//! Ghostty 1.3 and later on macOS: by tty where it tells that, else by a folder that one pane has.
+//! Ghostty 1.3 and later on macOS: by tty where it tells that, else by a folder or title that one pane has.
 
 use super::apple::Scripts;
 use super::host::Host;
@@ -11,8 +11,9 @@ pub(super) const HOST: Host = Host {
     ..Host::MUTE
 };
 
-const SCRIPTS: Scripts = Scripts {
+pub(super) const SCRIPTS: Scripts = Scripts {
     app: "Ghostty",
+    bundle: "com.mitchellh.ghostty",
     list: r#"on run {gap}
 set found to ""
 tell application id "com.mitchellh.ghostty"

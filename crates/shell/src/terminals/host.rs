@@ -1,7 +1,7 @@
 //! The terminals and multiplexers that can be asked for more than their window.
 
-use super::machine::{Facts, Lineage, Os, Process};
-use super::{Search, Seat, ghostty, iterm, kitty, terminal_app, tmux, vscode, wezterm, zellij};
+use super::machine::{Consent, Facts, Lineage, Os, Process};
+use super::{Search, Seat, ghostty, gnome_terminal, iterm, kitty, konsole, terminal_app, tmux, vscode, wezterm, zellij};
 
 /// Each function gives `None` if the terminal does not answer or does not have the pane.
 pub struct Host {
@@ -17,8 +17,10 @@ pub struct Host {
 
 const HOSTS: &[Host] = &[
     ghostty::HOST,
+    gnome_terminal::HOST,
     iterm::HOST,
     kitty::HOST,
+    konsole::HOST,
     terminal_app::HOST,
     tmux::HOST,
     vscode::HOST,
@@ -42,6 +44,11 @@ impl Host {
     fn named(process: &str) -> Option<&'static Host> {
         HOSTS.iter().find(|host| (host.is)(process))
     }
+}
+
+/// The terminals that need the user's consent on macOS, and whether they have it.
+pub fn consents(facts: &dyn Facts) -> [(&'static str, Consent); 3] {
+    [ghostty::SCRIPTS, iterm::SCRIPTS, terminal_app::SCRIPTS].map(|it| (it.app, facts.consent(it.bundle)))
 }
 
 pub fn lineage(facts: &dyn Facts, process: Process, has_pane: bool) -> Lineage {

@@ -11,8 +11,9 @@ pub(super) const HOST: Host = Host {
     ..Host::MUTE
 };
 
-const SCRIPTS: Scripts = Scripts {
+pub(super) const SCRIPTS: Scripts = Scripts {
     app: "iTerm2",
+    bundle: "com.googlecode.iterm2",
     list: r#"on run {gap}
 set found to ""
 tell application id "com.googlecode.iterm2"

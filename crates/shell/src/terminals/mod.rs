@@ -7,9 +7,11 @@
 
 mod apple;
 mod ghostty;
+mod gnome_terminal;
 mod host;
 mod iterm;
 mod kitty;
+mod konsole;
 pub mod launch;
 pub mod machine;
 mod panes;
@@ -23,6 +25,8 @@ mod window;
 mod windows;
 mod zellij;
 
+pub use self::apple::how_to_consent;
+pub use self::host::consents;
 pub use self::panes::{LivePanes, PanesOf};
 pub use self::place::{Holder, Place};
 pub use self::search::{Search, Seat};

@@ -11,8 +11,9 @@ pub(super) const HOST: Host = Host {
     ..Host::MUTE
 };
 
-const SCRIPTS: Scripts = Scripts {
+pub(super) const SCRIPTS: Scripts = Scripts {
     app: "Terminal",
+    bundle: "com.apple.Terminal",
     list: r#"on run {gap}
 set found to ""
 tell application id "com.apple.Terminal"

@@ -13,16 +13,22 @@ const WITHOUT_TABS: &[&str] = &["alacritty", "foot", "rxvt", "st", "urxvt", "urx
 
 /// The window of a terminal that cannot be asked about its panes.
 pub fn whole(search: &Search, lineage: &Lineage) -> Seat {
+    let seat = of(search, lineage);
+    if is_one_pane(lineage) || seat.steps.is_empty() {
+        return seat;
+    }
+    Seat { caveat: Some(PICK_THE_TAB.to_owned()), focused: false, ..seat }
+}
+
+/// The window that is certainly the pane's, or else the one with the session's title.
+pub fn of(search: &Search, lineage: &Lineage) -> Seat {
     let windows = windows::owned(search.facts, lineage);
     let certain = certain(&windows, lineage).map(|window| window.id);
     let seat = choose(search, lineage, windows, |window| match certain {
         Some(id) => window.id == id,
         None => search.session.title.as_deref().is_some_and(|name| title_names(&window.title, name)),
     });
-    if is_one_pane(lineage) || seat.steps.is_empty() {
-        return Seat { focused: seat.focused && certain.is_some(), ..seat };
-    }
-    Seat { caveat: Some(PICK_THE_TAB.to_owned()), focused: false, ..seat }
+    Seat { focused: seat.focused && certain.is_some(), ..seat }
 }
 
 /// Where a window is one pane, they have the same title.
@@ -63,6 +69,11 @@ fn choose(search: &Search, lineage: &Lineage, windows: Listing, is_it: impl Fn(&
     let seat = Seat { place, ..Seat::default() };
     if let Some(open) = mac_app(search, lineage) {
         return Seat { steps: vec![Step::Run(open)], ..seat };
+    }
+    if windows.is_empty()
+        && let Some(step) = windows::by_kwin(lineage, search.session.title.clone())
+    {
+        return Seat { steps: vec![step], ..seat };
     }
     let count = windows.len();
     match only(windows.into_iter().filter(|(window, _)| count == 1 || is_it(window))) {

@@ -1,9 +1,12 @@
 //! A machine as data, and the plan that it gives.
 
+mod desktops;
+mod remotes;
 mod routes;
 mod terminals;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use adapters::Pid;
 use adapters::process::{self, Claim, Processes};
@@ -13,7 +16,7 @@ use jiff::Timestamp;
 use super::{Lookout, Presence, route};
 use crate::storage::folders::Folders;
 use crate::storage::settings::Settings;
-use crate::terminals::machine::{Call, Facts, Os, Process, Step, Window};
+use crate::terminals::machine::{Call, Consent, Facts, Os, Process, Step, Window};
 
 const HOME: &str = "/home/dev";
 const FOLDER: &str = "/home/dev/shop";
@@ -36,6 +39,8 @@ struct World {
     windows: Vec<Window>,
     /// The terminal device of every process.
     tty: Option<&'static str>,
+    /// What macOS says when it is asked for consent.
+    consent_status: i32,
 }
 
 impl World {
@@ -62,6 +67,7 @@ impl World {
             registry_entry: None,
             windows: Vec::new(),
             tty: Some("/dev/pts/1"),
+            consent_status: 0,
         }
     }
 
@@ -151,6 +157,18 @@ impl Facts for World {
 
     fn tty(&self, _: Pid) -> Option<PathBuf> {
         self.tty.map(PathBuf::from)
+    }
+
+    fn unused_for(&self, _: &Path) -> Option<Duration> {
+        None
+    }
+
+    fn consent(&self, _: &str) -> Consent {
+        if self.os == Os::Mac { Consent::from_status(self.consent_status) } else { Consent::Unknown }
+    }
+
+    fn own_program(&self) -> Option<String> {
+        Some("yourturn".to_owned())
     }
 
     fn is_installed(&self, program: &str) -> bool {

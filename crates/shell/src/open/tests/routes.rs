@@ -1,7 +1,7 @@
 use adapters::{Client, SessionId};
-use aggregator::Host;
 use anyhow::bail;
 
+use super::remotes::remote;
 use super::*;
 use crate::open::Outcome;
 
@@ -11,14 +11,6 @@ const REGISTERED: &str = r#"{"pid":7,"sessionId":"s1"}"#;
 
 fn ended(provider: &str) -> World {
     World::of(provider).but(|it| (it.session.pid, it.session.live) = (None, Some(false)))
-}
-
-fn remote() -> World {
-    let remote = "name = 'box'\ncommand = 'ssh'\nattach = ['kitty', 'ssh', 'box', 'open', '{id}']";
-    World::of("claude").but(|it| {
-        it.session.host = Some(Host::new("box"));
-        it.settings.remote = vec![toml_edit::de::from_str(remote).unwrap()];
-    })
 }
 
 fn desktop(provider: &str) -> World {
@@ -127,20 +119,9 @@ fn desktop_apps_get_their_own_link() {
 }
 
 #[test]
-fn a_remote_session_runs_its_attach_command() {
-    remote().check(&["Would go to the session on box.", "start kitty ssh box open s1"]);
-    remote().but(|it| it.settings.remote[0].attach.clear()).check(&[
-        "Would change nothing: the session is on box (folder /home/dev/shop), and that remote has no \
-         `attach` command.",
-    ]);
-    // Its pid is one of the other machine's.
-    assert!(!remote().running(&["5 xterm", "100 claude DISPLAY=:0"]).window(1, 5, "").user_is_there());
-}
-
-#[test]
 fn an_odd_id_goes_nowhere() {
     for id in ["", "-x", "a b", "a;b", "$(a)", "../a", "a\n", "é"] {
-        for world in [remote(), ended("claude"), ended("codex")] {
+        for world in [remote("'ssh'"), ended("claude"), ended("codex")] {
             world
                 .but(|it| it.session.id = SessionId::new(id))
                 .check(&["Would change nothing: the sessions id is not safe to pass on."]);
@@ -164,7 +145,7 @@ fn the_outcome_owns_up_to_a_step_that_failed() {
 
     let refused = Outcome::NotReached("Cannot go to Claude Desktop: no app.".to_owned());
     assert_eq!(plan.carry_out(&mut |_| bail!("no app")), refused);
-    let nowhere = remote().but(|it| it.settings.remote.clear()).plan().carry_out(&mut |_| Ok(()));
+    let nowhere = remote("'ssh'").but(|it| it.settings.remote.clear()).plan().carry_out(&mut |_| Ok(()));
     assert!(!nowhere.is_reached() && nowhere.to_string().starts_with("Changed nothing"));
 }
 

@@ -150,35 +150,6 @@ fn wezterm_activates_the_pane() {
 }
 
 #[test]
-fn the_terminals_of_macos_go_by_tty() {
-    for (program, app) in [("iTerm.app", "iTerm2"), ("Apple_Terminal", "Terminal"), ("ghostty", "Ghostty")] {
-        let mac = on(Os::Mac, &[&format!("100 claude TERM_PROGRAM={program}")])
-            .but(|it| it.tty = Some("/dev/ttys002"))
-            .answering("osascript", "A\t/dev/ttys001\tfalse\t\t\nB\t/dev/ttys002\ttrue\t\t\n");
-        mac.check(&[&format!("Would go to the {app} tab on /dev/ttys002."), "run osascript -e <script> B"]);
-        assert!(mac.user_is_there());
-        assert!(!mac.but(|it| it.tty = Some("/dev/ttys001")).user_is_there());
-    }
-}
-
-#[test]
-fn without_a_tty_only_a_folder_of_its_own_will_do() {
-    let ghostty = |other: &str| {
-        on(Os::Mac, &["9 ghostty", "100 claude"])
-            .but(|it| it.tty = Some("/dev/ttys002"))
-            .answering("osascript", format!("A\t\tfalse\t{other}\t\nB\t\ttrue\t{FOLDER}\t\n"))
-    };
-    let unique = ghostty("/srv");
-    unique.check(&["Would go to the Ghostty tab on /dev/ttys002.", "run osascript -e <script> B"]);
-    assert!(!unique.user_is_there());
-    ghostty(FOLDER).check(&[
-        "Would change nothing: the session is in Ghostty (folder /home/dev/shop). Its tab could not be told \
-         from others.",
-        "ring the bell of /dev/ttys002",
-    ]);
-}
-
-#[test]
 fn an_editor_gets_its_link_only_in_the_right_window() {
     let code = claude(&["8 code", "9 code", "100 claude DISPLAY=:0"])
         .but(|it| it.session.client = Client::Editor)

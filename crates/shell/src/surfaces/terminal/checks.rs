@@ -1,7 +1,8 @@
-//! The terminal's part of `doctor` and `test-alert`. Both run in the user's own terminal, and block.
+//! The terminal's part of `doctor` and `test-alert`. Each function blocks.
 
 use std::collections::BTreeSet;
 use std::process;
+use std::time::Duration;
 
 use adapters::Pid;
 use aggregator::Snapshot;
@@ -12,8 +13,8 @@ use crate::inbox::Card;
 use crate::open::Lookout;
 use crate::storage::settings::TerminalNotify;
 use crate::surfaces::screen::{Finding, Verdict};
-use crate::terminals::Place;
-use crate::terminals::machine::{ThisMachine, tty};
+use crate::terminals::{self, Place};
+use crate::terminals::machine::{Consent, ThisMachine, tty};
 use crate::terminals::tmux::Server;
 
 const TERMINAL: &str = "terminal";
@@ -40,6 +41,21 @@ pub fn check(snapshot: &Snapshot, setting: TerminalNotify, has_desktop: bool) ->
         }
     }));
     findings
+}
+
+/// Whether macOS lets us select a tab in each terminal that is running. macOS answers for whoever asks, so
+/// this is for the monitor to call.
+pub fn consents() -> Vec<Finding> {
+    let finding = |(app, consent)| {
+        let (verdict, text) = match consent {
+            Consent::Granted => (Verdict::Works, format!("may control {app}")),
+            Consent::Undecided => (Verdict::Missing, format!("none yet for {app}; open a session in it, and allow what macOS asks")),
+            Consent::Denied => (Verdict::Missing, format!("refused for {app}; {}", terminals::how_to_consent(app))),
+            Consent::Unknown => return None,
+        };
+        Some(Finding::new("consent", verdict, text))
+    };
+    terminals::consents(&ThisMachine::remembering(Duration::ZERO)).into_iter().filter_map(finding).collect()
 }
 
 /// Sends `sample` wherever an alert would go.

@@ -14,6 +14,6 @@ pub mod setup;
 #[cfg(test)]
 mod tests;
 
-pub use self::checks::{check, test};
+pub use self::checks::{check, consents, test};
 pub use self::marks::colours as tmux_colours;
 pub use self::resident::{TmuxServers, run};

@@ -1,6 +1,7 @@
 //! What planning may know about the machine.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use adapters::Pid;
 pub use adapters::process::Process;
@@ -8,6 +9,7 @@ use adapters::process::Processes;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
+use super::consent::Consent;
 use super::step::Call;
 
 /// Questions that change nothing. Each is asked only when a plan depends on it.
@@ -20,6 +22,11 @@ pub trait Facts {
     fn now(&self) -> Timestamp;
     /// The device of the terminal that a process runs in.
     fn tty(&self, pid: Pid) -> Option<PathBuf>;
+    /// How long ago a key was last typed in that terminal.
+    fn unused_for(&self, tty: &Path) -> Option<Duration>;
+    /// For the macOS app with this bundle id. If a user is waiting for us, they are asked for it.
+    fn consent(&self, bundle: &str) -> Consent;
+    fn own_program(&self) -> Option<String>;
     fn is_installed(&self, program: &str) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
     fn read(&self, file: &Path) -> Option<String>;
@@ -55,9 +62,15 @@ pub enum Os {
 
 /// All that is kept of another process's environment.
 pub const VARIABLES: &[&str] = &[
+    "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
+    "GNOME_TERMINAL_SCREEN",
+    "GNOME_TERMINAL_SERVICE",
     "HYPRLAND_INSTANCE_SIGNATURE",
     "KITTY_LISTEN_ON",
+    "KONSOLE_DBUS_SERVICE",
+    "KONSOLE_DBUS_SESSION",
+    "KONSOLE_DBUS_WINDOW",
     "KONSOLE_VERSION",
     "LC_TERMINAL",
     "SSH_CONNECTION",
@@ -71,6 +84,7 @@ pub const VARIABLES: &[&str] = &[
     "WEZTERM_PANE",
     "WEZTERM_UNIX_SOCKET",
     "WINDOWID",
+    "XDG_CURRENT_DESKTOP",
     "XDG_RUNTIME_DIR",
     "ZELLIJ_PANE_ID",
     "ZELLIJ_SESSION_NAME",

@@ -50,6 +50,11 @@ impl Lineage {
         self.inside.iter().find_map(|process| process.variable(name))
     }
 
+    /// The address of the session bus on which its terminal is.
+    pub fn bus(&self) -> Option<&str> {
+        self.variable("DBUS_SESSION_BUS_ADDRESS")
+    }
+
     /// Whether this is the process that the terminal started for the pane, or one below it.
     pub fn includes(&self, pid: u32) -> bool {
         self.inside.iter().any(|process| process.pid.0 == pid)

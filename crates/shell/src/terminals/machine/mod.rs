@@ -2,7 +2,10 @@
 
 mod answers;
 mod child;
+mod consent;
+pub mod dbus;
 mod facts;
+mod kwin;
 mod lineage;
 #[cfg_attr(windows, path = "win32.rs")]
 #[cfg_attr(not(windows), path = "x11.rs")]
@@ -18,8 +21,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use self::consent::Consent;
 pub use self::facts::{Facts, Origin, Os, Process, Window};
 pub use self::lineage::Lineage;
+#[cfg(windows)]
+pub use self::native::console_window;
 pub use self::real::{ThisMachine, perform};
 pub use self::step::{Call, Step};
 

@@ -11,9 +11,10 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::answers::Answers;
+use super::consent::{self, Consent};
 use super::facts::{Facts, Origin, Os, Window};
 use super::step::{Call, Step};
-use super::{child, native, socket, tty, within};
+use super::{child, kwin, native, socket, tty, within};
 
 /// An alert can be waiting for the answer.
 const QUESTION_LIMIT: Duration = Duration::from_secs(2);
@@ -75,6 +76,18 @@ impl Facts for ThisMachine {
         self.origin == Origin::Command && io::stdin().is_terminal() && io::stdout().is_terminal()
     }
 
+    fn unused_for(&self, tty: &Path) -> Option<Duration> {
+        tty::unused_for(tty)
+    }
+
+    fn consent(&self, bundle: &str) -> Consent {
+        consent::of(bundle, self.origin != Origin::Monitor)
+    }
+
+    fn own_program(&self) -> Option<String> {
+        env::current_exe().ok()?.into_os_string().into_string().ok()
+    }
+
     fn is_installed(&self, program: &str) -> bool {
         which::which(program).is_ok()
     }
@@ -117,13 +130,14 @@ pub fn perform(step: &Step) -> Result<()> {
         Step::Start(call) => child::start(call, START_LIMIT),
         Step::TakeOver(call) => child::take_over(call),
         Step::OpenLink(link) => {
-            ::open::that_detached_with_timeout(link, START_LIMIT).context("no app takes the link")
+            ::open::that_detached(link).context("no app takes the link")
         }
         Step::Copy { text, with } if cfg!(windows) => {
             let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             child::run(with, &utf16, STEP_LIMIT)
         }
         Step::Copy { text, with } => child::run(with, text.as_bytes(), STEP_LIMIT),
+        Step::RaiseWithKWin { bus, owners, title } => kwin::raise(bus.as_deref(), owners, title.as_deref(), STEP_LIMIT),
         Step::Ring(device) => tty::write(device, "\x07"),
         Step::Raise { display, window } => {
             let (display, window) = (display.clone(), *window);

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use adapters::Pid;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
     /// Runs a program to its end.
@@ -19,6 +21,12 @@ pub enum Step {
     Raise {
         display: Option<String>,
         window: u64,
+    },
+    /// The only window of the first of these processes that has any, or else its only one with the title.
+    RaiseWithKWin {
+        bus: Option<String>,
+        owners: Vec<Pid>,
+        title: Option<String>,
     },
     /// Rings the bell of the terminal with this device, which then asks for attention.
     Ring(PathBuf),
@@ -65,6 +73,7 @@ impl fmt::Display for Step {
             Step::OpenLink(link) => write!(f, "open {link}"),
             Step::Copy { with, .. } => write!(f, "copy the title with {with}"),
             Step::Raise { window, .. } => write!(f, "raise window {window:#x}"),
+            Step::RaiseWithKWin { .. } => f.write_str("have KWin raise the terminal's window"),
             Step::Ring(tty) => write!(f, "ring the bell of {}", tty.display()),
         }
     }

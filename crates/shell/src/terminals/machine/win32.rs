@@ -5,8 +5,10 @@ use std::{iter, ptr};
 use adapters::Pid;
 use anyhow::{Result, ensure};
 use windows_sys::Win32::Foundation::HWND;
+use windows_sys::Win32::System::Console::{AttachConsole, FreeConsole, GetConsoleWindow};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{INPUT, INPUT_0, INPUT_KEYBOARD, KEYBDINPUT, KEYEVENTF_KEYUP, SendInput, VK_MENU};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    FindWindowExW, GetForegroundWindow, GetWindowTextW, GetWindowThreadProcessId, IsIconic, IsWindowVisible,
+    FindWindowExW, GA_ROOTOWNER, GetAncestor, GetForegroundWindow, GetWindowTextW, GetWindowThreadProcessId, IsIconic, IsWindowVisible,
     SW_RESTORE, SetForegroundWindow, ShowWindow,
 };
 
@@ -31,10 +33,31 @@ pub fn raise(_display: Option<&str>, window: u64) -> Result<()> {
         if IsIconic(handle) != 0 {
             ShowWindow(handle, SW_RESTORE);
         }
-        SetForegroundWindow(handle) != 0
+        // A click on a toast gives us no right to the foreground. Whoever sent the last input has one.
+        SetForegroundWindow(handle) != 0 || tap_alt() && SetForegroundWindow(handle) != 0
     };
     ensure!(raised, "Windows did not let the window come forward");
     Ok(())
+}
+
+/// The window that shows a process's console. It gives up our own console, so it is for a process that
+/// does nothing else.
+pub fn console_window(pid: u32) -> Option<u64> {
+    // SAFETY: The calls take plain numbers, and a null handle only makes the last one fail.
+    let window = unsafe {
+        FreeConsole();
+        (AttachConsole(pid) != 0).then(|| GetAncestor(GetConsoleWindow(), GA_ROOTOWNER))?
+    };
+    (!window.is_null()).then_some(window as u64)
+}
+
+fn tap_alt() -> bool {
+    let inputs = [0, KEYEVENTF_KEYUP].map(|flags| INPUT {
+        r#type: INPUT_KEYBOARD,
+        Anonymous: INPUT_0 { ki: KEYBDINPUT { wVk: VK_MENU, dwFlags: flags, ..Default::default() } },
+    });
+    // SAFETY: The count and the size are those of `inputs`.
+    unsafe { SendInput(inputs.len() as u32, inputs.as_ptr(), size_of::<INPUT>() as i32) != 0 }
 }
 
 /// `None` for the hidden and untitled windows that programs keep for their own use.
