@@ -43,7 +43,8 @@ fn notifies(program: &Path) -> Result<()> {
     server.home.expect_state(&watched.agent, State::NeedsInput)?;
     other.does(Action::Completes)?;
     expect_notified(&mut link, &["finished · web"])?;
-    ensure!(link.raw().contains("p=body;Done."), "it does not say what the agent said");
+    let body = link.raw().split("p=body;").nth(1).map(|rest| rest.chars().take(40).collect::<String>());
+    ensure!(body.as_ref().is_some_and(|body| body.starts_with("Done.")), "it says {body:?}");
     link.shows("the marks", |screen| {
         screen.contains("shop*?") && screen.contains("web ✓") && screen.contains("1 blocked")
     })?;

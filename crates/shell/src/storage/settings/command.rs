@@ -38,6 +38,14 @@ impl CommandLine {
         }
     }
 
+    /// The program and its arguments.
+    pub fn words(&self) -> Vec<String> {
+        match &self.0 {
+            Written::Script(script) => [SHELL[0], SHELL[1], script].map(str::to_owned).into(),
+            Written::Words(words) => words.clone(),
+        }
+    }
+
     /// It has no terminal, no input and no output. Start it with [`children::Leashed`].
     pub fn command(&self) -> Command {
         let mut command = Command::from(children::detached(self.program()));
