@@ -41,7 +41,7 @@ enum Task {
     /// Run many sessions for a long time, counting alerts and watching for leaks
     Soak(soak::Options),
     /// Take the pictures in docs/images
-    Screenshots,
+    Screenshots(screenshots::Arguments),
     /// Measure the release build, and print a table of its targets
     #[cfg(target_os = "linux")]
     Bench(bench::Arguments),
@@ -57,7 +57,7 @@ fn main() -> Result<()> {
         #[cfg(target_os = "linux")]
         Task::Wine => wine::run(),
         Task::Soak(options) => soak::run(options),
-        Task::Screenshots => screenshots::run(),
+        Task::Screenshots(arguments) => screenshots::run(arguments),
         #[cfg(target_os = "linux")]
         Task::Bench(arguments) => bench::run(arguments),
     }

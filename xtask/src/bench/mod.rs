@@ -60,6 +60,8 @@ enum Section {
     Desktop,
     /// 200 live sessions
     Crowd,
+    /// The picker, with 200 live sessions
+    Picker,
     /// 200 sessions in tmux: marks, terminal alerts, and reading panes
     Tmux,
     /// 10 other machines
@@ -121,6 +123,7 @@ impl Section {
             Section::Large => sections::large,
             Section::Commands => sections::commands,
             Section::Desktop => sections::desktop,
+            Section::Picker => sections::picker,
             Section::Crowd => sections::crowd,
             Section::Tmux => sections::tmux,
             Section::Remotes => sections::remotes,

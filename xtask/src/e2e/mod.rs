@@ -4,7 +4,7 @@ mod desktop;
 mod jump;
 mod reliability;
 mod remote;
-mod seated;
+pub mod seated;
 mod sshd;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -8,11 +8,13 @@ use std::{fs, thread};
 use adapters::Pid;
 use aggregator::State;
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use super::Case;
 use super::seated::Seated;
 use super::sshd::Sshd;
 use crate::agents::Action;
+use crate::desktop::Desktop;
 use crate::home::Home;
 use crate::process::{Process, output, wait_until};
 use crate::pty::Pty;
@@ -23,6 +25,7 @@ pub const CASES: &[Case] = &[
     ("terminal: outside tmux, the session's own terminal is told", tells_a_plain_terminal),
     ("terminal: the picker shows the pane, and goes there from its popup", picks),
     ("terminal: the picker gives the terminal back however it ends", restores),
+    ("terminal: a remote session opens through the connection that is there", opens_remotely),
 ];
 
 const PREFIX: &str = "\x02";
@@ -41,10 +44,9 @@ fn notifies(program: &Path) -> Result<()> {
     // The later handoff is announced, and the one under the user's eyes is not.
     watched.does(Action::AsksPermission)?;
     server.home.expect_state(&watched.agent, State::NeedsInput)?;
-    other.does(Action::Completes)?;
+    other.says(Action::Completes, "All tests pass.")?;
     expect_notified(&mut link, &["finished · web"])?;
-    let body = link.raw().split("p=body;").nth(1).map(|rest| rest.chars().take(40).collect::<String>());
-    ensure!(body.as_ref().is_some_and(|body| body.starts_with("Done.")), "it says {body:?}");
+    ensure!(link.raw().contains("p=body;All tests pass."), "it does not say what the agent said");
     link.shows("the marks", |screen| {
         screen.contains("shop*?") && screen.contains("web ✓") && screen.contains("1 blocked")
     })?;
@@ -99,7 +101,7 @@ fn tells_a_plain_terminal(program: &Path) -> Result<()> {
     let mut link = server.log_in("echo $$ > ~/pid; echo ready; exec cat")?;
     link.shows("a shell", |screen| screen.contains("ready"))?;
     let pid = Pid(fs::read_to_string(server.home.path("pid"))?.trim().parse()?);
-    server.seat(pid, "shop")?.does(Action::Completes)?;
+    server.seat(pid, "shop")?.says(Action::Completes, "Done.")?;
     let expected = "\x1b]777;notify;Claude finished · shop;Done.\x1b\\\x07";
     wait_until("the terminal is told", || Ok(link.raw().ends_with(expected)))
 }
@@ -145,6 +147,34 @@ fn restores(program: &Path) -> Result<()> {
         ensure!(terminal.raw().contains("\x1b[?1000l"), "the mouse is still reported");
     }
     Ok(())
+}
+
+fn opens_remotely(program: &Path) -> Result<()> {
+    let (server, desktop) = (Server::start(program, "off")?, Desktop::bare((1280, 800))?);
+    let (here, ssh) = (Home::on(&desktop, program)?, ["ssh", "-F", &server.sshd.client_settings(), "box"]);
+    let runtime = format!("XDG_RUNTIME_DIR={}", server.home.scratch.path().display());
+    let command = json!([&ssh[..], &[&runtime, &program.to_string_lossy(), "watch", "--json"]].concat());
+    let attach = json!(["touch", here.path("attached")]);
+    here.configure(&format!("remote = [{{ name = 'box', command = {command}, attach = {attach} }}]"))?;
+    let (_monitor, mut agent) = (here.start()?, server.agent("shop")?);
+    agent.does(Action::Completes)?;
+    here.expect_waiting(&["shop"])?;
+
+    let socket = server.socket.to_string_lossy();
+    let login = desktop.spawn(&[&["xterm", "-T", "login", "-e"], &ssh[..], &["-t", "tmux", "-S", &socket, "attach"]].concat())?;
+    server.expect("#{window_index}", "0")?;
+    let window = desktop.focus()?;
+    let _other = desktop.spawn(&["xterm", "-e", "cat"])?;
+    wait_until("another window has the focus", || Ok(desktop.focus().is_ok_and(|it| it != window)))?;
+    let report = here.run(&["open", "shop"])?;
+    server.expect("#{window_name}", "shop")?;
+    ensure!(desktop.focus()? == window && !here.path("attached").exists(), "{report}");
+    server.home.expect_waiting(&[])?;
+
+    drop(login);
+    server.expect("#{window_name}", "")?;
+    here.run(&["open", "shop"])?;
+    wait_until("it attaches", || Ok(here.path("attached").exists()))
 }
 
 /// Waits until the notifications so far have these ends to their titles.

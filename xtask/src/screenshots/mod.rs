@@ -4,6 +4,7 @@
 //! It leaves more in `screenshots` beside the program, to look at after a change: each surface with few and
 //! with many sessions.
 
+mod picker;
 mod samples;
 
 use std::fs::{self, File};
@@ -31,10 +32,24 @@ const THEMES: [&str; 2] = ["light", "dark"];
 /// Neither the X server nor the tray says when a frame has reached the screen.
 const SETTLE: Duration = Duration::from_secs(1);
 
-pub fn run() -> Result<()> {
-    let program = Build::Debug.make()?;
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Take only the pictures of the picker
+    #[arg(long)]
+    picker: bool,
+    /// Use this program instead of a fresh debug build
+    #[arg(long)]
+    program: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let program = Build::Debug.unless(arguments.program)?;
     let (docs, review) = (project::root().join("docs/images"), program.with_file_name("screenshots"));
     fs::create_dir_all(&review)?;
+    picker::take(&program, &docs, &review)?;
+    if arguments.picker {
+        return Ok(());
+    }
     let studio = Studio { desktop: Desktop::bare((1920, 1600))?, program };
     studio.desktop.run(&["xdotool", "mousemove", "0", "1599"])?;
 
