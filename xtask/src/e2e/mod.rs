@@ -4,7 +4,7 @@ mod desktop;
 mod jump;
 mod reliability;
 mod remote;
-pub mod seated;
+mod seated;
 mod sshd;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::{SETTLE, save};
 use crate::agents::Action::{self, AsksPermission, Calls, Completes, Prompts};
 use crate::desktop::Desktop;
-use crate::e2e::seated::Seated;
+use crate::e2e::Seated;
 use crate::home::Home;
 use crate::process::wait_until;
 

@@ -61,8 +61,8 @@ impl Dialect {
     pub fn show(self, card: &Card) -> String {
         // The headline is ours and comes first, since OSC 9 takes a leading number for a command.
         let title = [Some(&*card.headline), card.label.as_deref()].into_iter().flatten().collect::<Vec<_>>();
-        let title = cut(&plain(&title.join(" · ")), TITLE_WIDTH).replace(';', ",");
-        let body = cut(&plain(card.text().unwrap_or_default()), BODY_WIDTH).into_owned();
+        let title = harmless(&title.join(" · "), TITLE_WIDTH).replace(';', ",");
+        let body = harmless(card.text().unwrap_or_default(), BODY_WIDTH);
         match self {
             Dialect::Osc9 if body.is_empty() => osc(&format!("9;{title}")),
             Dialect::Osc9 => osc(&format!("9;{title}: {body}")),
@@ -80,6 +80,12 @@ impl Dialect {
     pub fn close(self, key: &Key) -> Option<String> {
         (self == Dialect::Osc99).then(|| osc(&format!("99;i={}:p=close;", id(key))))
     }
+}
+
+/// Some terminals hand the text on as markup and some escape it, so a tag can only be broken, not escaped.
+fn harmless(text: &str, width: usize) -> String {
+    let text = cut(&plain(text), width).into_owned();
+    if text.contains('>') { text.replace('<', "‹") } else { text }
 }
 
 fn osc(content: &str) -> String {

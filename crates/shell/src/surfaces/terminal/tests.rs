@@ -40,7 +40,7 @@ fn each_terminal_gets_the_sequence_that_it_knows() {
 
 #[test]
 fn hostile_text_cannot_leave_its_notification() {
-    let hostile = "4;1;\x1b\\\x1b]52;c;eA==\x07\u{9c}\n".repeat(50_000);
+    let hostile = "4;1;<b>\x1b\\\x1b]52;c;eA==\x07\u{9c}\n".repeat(50_000);
     let card = Card::new(&Alert {
         label: Some(hostile.clone()),
         excerpt: Excerpt::of(&hostile),
@@ -49,7 +49,7 @@ fn hostile_text_cannot_leave_its_notification() {
     for (dialect, sequences) in [(Dialect::Osc9, 1), (Dialect::Osc99, 2), (Dialect::Osc777, 1)] {
         let text = dialect.show(&card);
         assert_eq!(text.matches(char::is_control).collect::<String>(), "\x1b\x1b".repeat(sequences));
-        assert!(text.len() < 512 && !text.starts_with("\x1b]9;4"), "{text:?}");
+        assert!(text.len() < 700 && !text.contains("<b>") && !text.starts_with("\x1b]9;4"), "{text:?}");
     }
     assert!(!Dialect::Osc777.show(&Card { excerpt: None, ..card }).split(';').nth(3).unwrap().contains('4'));
 }
