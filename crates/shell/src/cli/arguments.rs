@@ -137,6 +137,10 @@ pub(super) enum Command {
     /// The labels that the completion scripts offer
     #[command(hide = true)]
     Labels,
+    /// Print the handle of the window that shows the console of a process
+    #[cfg(windows)]
+    #[command(hide = true)]
+    ConsoleWindow { pid: u32 },
     /// A window of the monitor, which runs each in a process of its own
     #[cfg(feature = "desktop")]
     #[command(hide = true)]

@@ -83,6 +83,8 @@ fn run(command: Option<Command>) -> Result<()> {
         Command::Logs { actor, follow } => block_on(logs::run(&folders.logs(), actor.as_deref(), follow)),
         Command::Config { edit } => setup::config(&folders, edit),
         Command::Pick => block_on(pick::run(following())),
+        #[cfg(windows)]
+        Command::ConsoleWindow { pid } => terminal::console_window(pid),
         Command::Tmux => block_on(terminal::tmux(once())),
         Command::TestAlert => block_on(terminal::test_alert(once())),
         Command::Start => block_on(lifecycle::start(&folders)),

@@ -55,6 +55,11 @@ pub(super) async fn test_alert(mut client: Client) -> Result<()> {
     Ok(())
 }
 
+#[cfg(windows)]
+pub(super) fn console_window(pid: u32) -> Result<()> {
+    Ok(say(crate::terminals::machine::console_window(pid).context("it has no console")?)?)
+}
+
 fn sample(details: bool) -> Alert {
     let session = Session {
         reason: Some(Reason::Question),

@@ -15,7 +15,7 @@ use crate::pipeline::{Event, Monitor};
 use crate::storage::folders::Folders;
 use crate::storage::roots::{self, MovedRoot};
 use crate::surfaces::screen::Screen;
-use crate::surfaces::terminal::TmuxServers;
+use crate::surfaces::terminal::{self, TmuxServers};
 use crate::system::stop::Stop;
 
 const LONGEST_REQUEST: u64 = 1 << 20;
@@ -114,7 +114,10 @@ impl Server {
             Request::Follow(login) => line(&self.screen.follow(login)),
             Request::AddTmux(server) => line(&self.tmux.add(server)),
             Request::TestDesktop => line(&self.screen.test().await),
-            Request::CheckDesktop(login) => line(&self.screen.check(login).await),
+            Request::CheckDesktop(login) => {
+ let consents = tokio::task::spawn_blocking(terminal::consents);
+ line(&[self.screen.check(login).await, consents.await?].concat())
+ }
         };
         Ok(stream.write_all(&answer?).await?)
     }
