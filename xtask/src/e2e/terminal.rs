@@ -161,7 +161,9 @@ fn opens_remotely(program: &Path) -> Result<()> {
     here.expect_waiting(&["shop"])?;
 
     let socket = server.socket.to_string_lossy();
-    let login = desktop.spawn(&[&["xterm", "-T", "login", "-e"], &ssh[..], &["-t", "tmux", "-S", &socket, "attach"]].concat())?;
+    let login = desktop.spawn(
+        &[&["xterm", "-T", "login", "-e"], &ssh[..], &["-t", "tmux", "-S", &socket, "attach"]].concat(),
+    )?;
     server.expect("#{window_index}", "0")?;
     let window = desktop.focus()?;
     let _other = desktop.spawn(&["xterm", "-e", "cat"])?;

@@ -17,8 +17,21 @@ use crate::process::wait_until;
 const MIGRATE: &str = "./migrate.sh --env staging --drop-old-refunds";
 const SESSIONS: [(&str, &[(Action, &str)]); 6] = [
     ("shop-api", &[(Prompts, "Move refunds to the new ledger"), (Calls, MIGRATE), (AsksPermission, "")]),
-    ("infra", &[(Prompts, "Raise the autoscaler's limit"), (Calls, "terraform apply -target=module.hpa"), (AsksPermission, "")]),
-    ("auth", &[(Prompts, "Fix the token tests"), (Completes, "3 tests still fail. Regenerate the key, or skip them?")]),
+    (
+        "infra",
+        &[
+            (Prompts, "Raise the autoscaler's limit"),
+            (Calls, "terraform apply -target=module.hpa"),
+            (AsksPermission, ""),
+        ],
+    ),
+    (
+        "auth",
+        &[
+            (Prompts, "Fix the token tests"),
+            (Completes, "3 tests still fail. Regenerate the key, or skip them?"),
+        ],
+    ),
     ("docs", &[(Prompts, "Write the release notes"), (Completes, "The notes for 2.4 are in CHANGELOG.md.")]),
     ("web-app", &[(Prompts, "Add dark mode"), (Calls, "npm test")]),
     ("search", &[(Prompts, "Profile the embedding job"), (Calls, "cargo bench --bench batching")]),
@@ -42,12 +55,27 @@ pub fn take(program: &Path, docs: &Path, review: &Path) -> Result<()> {
     fs::write(home.path("pane"), PANE)?;
     let _monitor = home.start()?;
     let socket = home.path("tmux").display().to_string();
-    let tmux = |words: &[&str]| desktop.run(&[&["tmux", "-u", "-f", "/dev/null", "-S", &socket], words].concat());
+    let tmux =
+        |words: &[&str]| desktop.run(&[&["tmux", "-u", "-f", "/dev/null", "-S", &socket], words].concat());
     let pictures = (|| {
-        tmux(&["new-session", "-d", "-s", "work", "-n", "shell", "cat", ";", "set", "-g", "status-right", "%H:%M"])?;
+        tmux(&[
+            "new-session",
+            "-d",
+            "-s",
+            "work",
+            "-n",
+            "shell",
+            "cat",
+            ";",
+            "set",
+            "-g",
+            "status-right",
+            "%H:%M",
+        ])?;
         tmux(&["run-shell", &format!("{} tmux", program.display())])?;
         for (project, actions) in SESSIONS {
-            let pid = tmux(&["new-window", "-d", "-n", project, "-P", "-F", "#{pane_pid}", "exec cat ~/pane -"])?;
+            let pid =
+                tmux(&["new-window", "-d", "-n", project, "-P", "-F", "#{pane_pid}", "exec cat ~/pane -"])?;
             let mut seated = Seated::new(home.path(""), Pid(pid.parse()?), project)?;
             actions.iter().try_for_each(|&(action, text)| seated.says(action, text))?;
             thread::sleep(SETTLE);
@@ -55,14 +83,22 @@ pub fn take(program: &Path, docs: &Path, review: &Path) -> Result<()> {
         for (theme, paper, ink) in [("dark", "#1c1c1c", "#e4e4e4"), ("light", "white", "#1c1c1c")] {
             for columns in [104, 60] {
                 let (name, size) = (format!("picker-{columns}-{theme}.png"), format!("{columns}x25"));
-                let looks = ["-fa", "DejaVu Sans Mono", "-fs", "18", "-bg", paper, "-fg", ink, "-geometry", &size];
+                let looks =
+                    ["-fa", "DejaVu Sans Mono", "-fs", "18", "-bg", paper, "-fg", ink, "-geometry", &size];
                 let client = ["-e", "tmux", "-u", "-S", &socket, "attach"];
-                let _xterm = desktop.spawn(&[&["env", "LANG=C.UTF-8", "xterm"], &looks[..], &client].concat())?;
-                wait_until("tmux has a client", || Ok(tmux(&["list-clients", "-F", "#{client_width}"])? == columns.to_string()))?;
+                let _xterm =
+                    desktop.spawn(&[&["env", "LANG=C.UTF-8", "xterm"], &looks[..], &client].concat())?;
+                wait_until("tmux has a client", || {
+                    Ok(tmux(&["list-clients", "-F", "#{client_width}"])? == columns.to_string())
+                })?;
                 thread::sleep(SETTLE);
                 desktop.run(&["xdotool", "key", "ctrl+b", "A"])?;
                 thread::sleep(3 * SETTLE);
-                let file = if (theme, columns) == ("dark", 104) { docs.join("picker.png") } else { review.join(name) };
+                let file = if (theme, columns) == ("dark", 104) {
+                    docs.join("picker.png")
+                } else {
+                    review.join(name)
+                };
                 save(&desktop, &["import", "-window", &desktop.focus()?], &file)?;
             }
         }

@@ -57,7 +57,9 @@ impl Plan {
         let goal = match (seat.stays_hidden, seat.steps.is_empty()) {
             (false, _) => Goal::Go(seat.place),
             (true, false) => Goal::Select(seat.place),
-            (true, true) => Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session))),
+            (true, true) => {
+                Goal::Stay(format!("the session is in {}{}", seat.place, in_folder(search.session)))
+            }
         };
         let bell = seat.outermost.and_then(|pid| search.facts.tty(pid));
         Plan { bell, ..Plan::new(goal, seat.steps, seat.caveat) }

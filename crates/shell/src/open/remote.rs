@@ -17,7 +17,8 @@ const WITH_VALUE: &str = "BbcDEeFIiJLlmOoPpQRSWw";
 /// `id` must be a plain word.
 pub fn plan(search: &Search, host: &Host, remote: Option<&Remote>, id: &str) -> Plan {
     let place = format!("the session on {host}");
-    let words: Vec<_> = remote.iter().flat_map(|it| &it.attach).map(|word| word.replace("{id}", id)).collect();
+    let words: Vec<_> =
+        remote.iter().flat_map(|it| &it.attach).map(|word| word.replace("{id}", id)).collect();
     let attach = match Call::from_words(&words) {
         Some(call) => Plan::new(Goal::Go(place.clone()), vec![Step::Start(call)], None),
         None => Plan::stay(format!(
@@ -58,8 +59,10 @@ fn open_there(command: &[String], id: &str) -> Option<Call> {
 
 /// Where the `ssh` in a command or its script connects to.
 fn ssh_in(command: &[String]) -> Option<String> {
-    let words: Vec<_> = command.iter().flat_map(|word| shlex::split(word).unwrap_or_else(|| vec![word.clone()])).collect();
-    let start = words.iter().position(|word| Path::new(word).file_stem().is_some_and(|name| name == "ssh"))?;
+    let words: Vec<_> =
+        command.iter().flat_map(|word| shlex::split(word).unwrap_or_else(|| vec![word.clone()])).collect();
+    let start =
+        words.iter().position(|word| Path::new(word).file_stem().is_some_and(|name| name == "ssh"))?;
     Some(Login::of(&words[start..])?.destination)
 }
 
@@ -67,10 +70,12 @@ fn ssh_in(command: &[String]) -> Option<String> {
 fn connections(search: &Search, names: [Option<&str>; 2]) -> Vec<Process> {
     let facts = search.facts;
     let leads_there = |process: &Process| {
-        Login::of(&process.arguments).is_some_and(|it| it.has_terminal && names.contains(&Some(&it.destination)))
+        Login::of(&process.arguments)
+            .is_some_and(|it| it.has_terminal && names.contains(&Some(&it.destination)))
     };
     let clients = facts.processes().named(&|name| CLIENTS.contains(&name)).unwrap_or_default();
-    let mut found: Vec<_> = clients.into_iter().filter_map(|pid| facts.process(pid)).filter(leads_there).collect();
+    let mut found: Vec<_> =
+        clients.into_iter().filter_map(|pid| facts.process(pid)).filter(leads_there).collect();
     found.sort_by_cached_key(|it| facts.tty(it.pid).and_then(|tty| facts.unused_for(&tty)).ok_or(()));
     found
 }
@@ -86,7 +91,10 @@ impl Login {
     fn of(arguments: &[String]) -> Option<Login> {
         let (program, arguments) = arguments.split_first()?;
         // mosh-client keeps what the user typed in its first argument, as "-# box |".
-        let typed = arguments.first().and_then(|first| first.strip_prefix("-#")).filter(|_| program.ends_with("mosh-client"));
+        let typed = arguments
+            .first()
+            .and_then(|first| first.strip_prefix("-#"))
+            .filter(|_| program.ends_with("mosh-client"));
         let mut words: Box<dyn Iterator<Item = &str>> = match typed {
             Some(typed) => Box::new(typed.split_whitespace().filter(|word| !word.starts_with('-')).take(1)),
             None => Box::new(arguments.iter().map(String::as_str)),

@@ -102,7 +102,9 @@ fn desktop_app(session: &Session, app: &DesktopApp, facts: &dyn Facts) -> Plan {
     let open = |link: String| match (facts.os(), facts.variable("XDG_ACTIVATION_TOKEN")) {
         // Stale copies of an app also claim its links.
         (Os::Mac, _) => Step::Run(Call::new("open", &["-b", app.bundle, &link])),
-        (Os::Linux, Some(token)) => Step::Start(Call::new("xdg-open", &[&link]).passing("XDG_ACTIVATION_TOKEN", Some(&token))),
+        (Os::Linux, Some(token)) => {
+            Step::Start(Call::new("xdg-open", &[&link]).passing("XDG_ACTIVATION_TOKEN", Some(&token)))
+        }
         _ => Step::OpenLink(link),
     };
     let id = if app.has_own_ids { session.client_id.as_deref() } else { Some(session.id.as_str()) };

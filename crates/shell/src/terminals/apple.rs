@@ -28,16 +28,21 @@ struct Pane<'a> {
 impl Scripts {
     pub fn find(&self, search: &Search, lineage: &Lineage) -> Option<Seat> {
         if search.facts.consent(self.bundle) == Consent::Denied {
-            return Some(self.whole_app(format!("To have the tab selected too, {}.", how_to_consent(self.app))));
+            return Some(
+                self.whole_app(format!("To have the tab selected too, {}.", how_to_consent(self.app))),
+            );
         }
         let (listing, process) = (self.list(search.facts)?, lineage.process());
         let panes: Vec<_> = listing.lines().filter_map(parse).collect();
         let tty = search.facts.tty(process.pid)?;
         let by_tty = on(&tty, &panes);
-        let without_tty = |fits: &dyn Fn(&Pane) -> bool| only(panes.iter().filter(|it| it.tty.is_empty() && fits(it)));
+        let without_tty =
+            |fits: &dyn Fn(&Pane) -> bool| only(panes.iter().filter(|it| it.tty.is_empty() && fits(it)));
         let by_folder = || without_tty(&|pane| process.cwd.as_deref() == Some(Path::new(pane.folder)));
         let name = search.session.title.as_deref().unwrap_or_default();
-        let Some(pane) = by_tty.or_else(by_folder).or_else(|| without_tty(&|pane| title_names(pane.title, name))) else {
+        let Some(pane) =
+            by_tty.or_else(by_folder).or_else(|| without_tty(&|pane| title_names(pane.title, name)))
+        else {
             return Some(self.whole_app(window::PICK_THE_TAB.to_owned()));
         };
         Some(Seat {
@@ -60,7 +65,8 @@ impl Scripts {
     }
 
     fn list(&self, facts: &dyn Facts) -> Option<String> {
-        (facts.consent(self.bundle) == Consent::Granted).then(|| facts.ask(&Call::new("osascript", &["-e", self.list, "\t"])))?
+        (facts.consent(self.bundle) == Consent::Granted)
+            .then(|| facts.ask(&Call::new("osascript", &["-e", self.list, "\t"])))?
     }
 }
 

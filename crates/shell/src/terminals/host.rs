@@ -1,7 +1,9 @@
 //! The terminals and multiplexers that can be asked for more than their window.
 
 use super::machine::{Consent, Facts, Lineage, Os, Process};
-use super::{Search, Seat, ghostty, gnome_terminal, iterm, kitty, konsole, terminal_app, tmux, vscode, wezterm, zellij};
+use super::{
+    Search, Seat, ghostty, gnome_terminal, iterm, kitty, konsole, terminal_app, tmux, vscode, wezterm, zellij,
+};
 
 /// Each function gives `None` if the terminal does not answer or does not have the pane.
 pub struct Host {

@@ -7,9 +7,11 @@ use super::{Search, Seat, window};
 pub(super) const HOST: Host = Host { is: |name| name == "konsole", find, ..Host::MUTE };
 
 fn find(search: &Search, lineage: &Lineage) -> Option<Seat> {
-    let (service, frame) = (lineage.variable("KONSOLE_DBUS_SERVICE")?, lineage.variable("KONSOLE_DBUS_WINDOW")?);
+    let (service, frame) =
+        (lineage.variable("KONSOLE_DBUS_SERVICE")?, lineage.variable("KONSOLE_DBUS_WINDOW")?);
     let tab: u32 = lineage.variable("KONSOLE_DBUS_SESSION")?.strip_prefix("/Sessions/")?.parse().ok()?;
-    let call = |method| dbus::call(lineage.bus(), service, frame, &format!("org.kde.konsole.Window.{method}"));
+    let call =
+        |method| dbus::call(lineage.bus(), service, frame, &format!("org.kde.konsole.Window.{method}"));
     let current = search.facts.ask(&call("currentSession"))?;
     let seat = Seat {
         place: format!("Konsole tab {tab}"),

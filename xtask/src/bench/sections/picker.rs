@@ -27,7 +27,9 @@ pub fn picker(bench: &Bench, report: &mut Report) -> Result<()> {
         let took = terminal.shows("a frame", |screen| screen.contains(DRAWN))? - began;
         anyhow::Ok((terminal, took))
     };
-    report.row(what("from its start to the first frame"), Samples::collect(RUNS, || Ok(open()?.1))?.median()?).at_most(30.0);
+    report
+        .row(what("from its start to the first frame"), Samples::collect(RUNS, || Ok(open()?.1))?.median()?)
+        .at_most(30.0);
 
     // Each of these keys filters every row again, and changes the frame.
     let ((mut terminal, _), mut keys) = (open()?, Samples::default());

@@ -115,9 +115,9 @@ impl Server {
             Request::AddTmux(server) => line(&self.tmux.add(server)),
             Request::TestDesktop => line(&self.screen.test().await),
             Request::CheckDesktop(login) => {
- let consents = tokio::task::spawn_blocking(terminal::consents);
- line(&[self.screen.check(login).await, consents.await?].concat())
- }
+                let consents = tokio::task::spawn_blocking(terminal::consents);
+                line(&[self.screen.check(login).await, consents.await?].concat())
+            }
         };
         Ok(stream.write_all(&answer?).await?)
     }

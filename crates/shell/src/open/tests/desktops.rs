@@ -15,9 +15,11 @@ const DBUS: &str = "run dbus-send --print-reply=literal --dest=:1.42";
 
 #[test]
 fn konsole_selects_the_tab_and_kwin_raises_the_window() {
-    let konsole = "KONSOLE_DBUS_SERVICE=:1.42 KONSOLE_DBUS_WINDOW=/Windows/1 KONSOLE_DBUS_SESSION=/Sessions/3";
-    let world = on(Os::Linux, &["9 konsole", &format!("100 claude {konsole} {WAYLAND} XDG_CURRENT_DESKTOP=KDE")])
-        .answering("currentSession", "   int32 3\n");
+    let konsole =
+        "KONSOLE_DBUS_SERVICE=:1.42 KONSOLE_DBUS_WINDOW=/Windows/1 KONSOLE_DBUS_SESSION=/Sessions/3";
+    let world =
+        on(Os::Linux, &["9 konsole", &format!("100 claude {konsole} {WAYLAND} XDG_CURRENT_DESKTOP=KDE")])
+            .answering("currentSession", "   int32 3\n");
     world.check(&[
         "Would go to Konsole tab 3.",
         &format!("{DBUS} /Windows/1 org.kde.konsole.Window.setCurrentSession int32:3"),
@@ -32,7 +34,11 @@ fn konsole_selects_the_tab_and_kwin_raises_the_window() {
 #[test]
 fn gnome_terminal_selects_the_tab_and_on_wayland_that_is_all() {
     let tab = "GNOME_TERMINAL_SERVICE=:1.42 GNOME_TERMINAL_SCREEN=/org/gnome/Terminal/screen/5c1e_07ab";
-    on(Os::Linux, &["9 gnome-terminal-", &format!("100 claude {tab} {WAYLAND} XDG_CURRENT_DESKTOP=ubuntu:GNOME")]).check(&[
+    on(
+        Os::Linux,
+        &["9 gnome-terminal-", &format!("100 claude {tab} {WAYLAND} XDG_CURRENT_DESKTOP=ubuntu:GNOME")],
+    )
+    .check(&[
         "Would select its tab, in GNOME Terminal. It has no window that can be raised.",
         &format!(
             "{DBUS} /org/gnome/Terminal/SearchProvider org.gnome.Shell.SearchProvider2.ActivateResult \
@@ -57,7 +63,11 @@ fn a_click_passes_its_activation_token_to_what_it_starts() {
 fn the_terminals_of_macos_go_by_tty_and_only_with_consent() {
     for (program, app, bundle) in [
         ("/Applications/iTerm.app/Contents/MacOS/iTerm2", "iTerm2", "com.googlecode.iterm2"),
-        ("/System/Applications/Utilities/Terminal.app/Contents/MacOS/Terminal", "Terminal", "com.apple.Terminal"),
+        (
+            "/System/Applications/Utilities/Terminal.app/Contents/MacOS/Terminal",
+            "Terminal",
+            "com.apple.Terminal",
+        ),
         ("/Applications/Ghostty.app/Contents/MacOS/ghostty", "Ghostty", "com.mitchellh.ghostty"),
     ] {
         let mac = on(Os::Mac, &[&format!("9 {program}"), "50 login", "100 claude"])
@@ -81,8 +91,10 @@ fn the_terminals_of_macos_go_by_tty_and_only_with_consent() {
 #[test]
 fn without_a_tty_a_folder_or_a_title_of_its_own_will_do() {
     let ghostty = |other_folder: &str, title: &str| {
-        on(Os::Mac, &["100 claude TERM_PROGRAM=ghostty"])
-            .answering("osascript", format!("A\t\tfalse\t{other_folder}\tvim\nB\t\ttrue\t{FOLDER}\t{title}\n"))
+        on(Os::Mac, &["100 claude TERM_PROGRAM=ghostty"]).answering(
+            "osascript",
+            format!("A\t\tfalse\t{other_folder}\tvim\nB\t\ttrue\t{FOLDER}\t{title}\n"),
+        )
     };
     for unique in [ghostty("/srv", ""), ghostty(FOLDER, "✳ Fix the login")] {
         unique.check(&["Would go to the Ghostty tab on /dev/pts/1.", "run osascript -e <script> B"]);
@@ -97,7 +109,8 @@ fn without_a_tty_a_folder_or_a_title_of_its_own_will_do() {
 #[test]
 fn wezterm_on_macos_may_bring_up_another_window() {
     let pane = |id: u64| json!({"pane_id": id, "window_id": id, "title": ""});
-    let wezterm = on(Os::Mac, &["9 /Applications/WezTerm.app/Contents/MacOS/wezterm-gui", "100 claude WEZTERM_PANE=4"]);
+    let wezterm =
+        on(Os::Mac, &["9 /Applications/WezTerm.app/Contents/MacOS/wezterm-gui", "100 claude WEZTERM_PANE=4"]);
     let plan = |panes| wezterm.clone().answering("list --", panes).plan().to_string();
     assert!(plan(json!([pane(4)])).starts_with("Would go to WezTerm pane 4.\n"));
     assert!(plan(json!([pane(4), pane(5)])).contains("Another of its windows may be in front."));
@@ -105,7 +118,10 @@ fn wezterm_on_macos_may_bring_up_another_window() {
 
 #[test]
 fn windows_terminal_is_found_through_the_console_where_it_is_no_ancestor() {
-    let world = on(Os::Windows, &["1 explorer", "50 pwsh", "100 claude"]).window(1, 1, "Files").window(2, 9, "a").window(3, 9, "b");
+    let world = on(Os::Windows, &["1 explorer", "50 pwsh", "100 claude"])
+        .window(1, 1, "Files")
+        .window(2, 9, "a")
+        .window(3, 9, "b");
     assert!(!world.plan().goes_somewhere());
     assert!(world.answering("console-window 100", "3\n").plan().to_string().ends_with("raise window 0x3"));
 }

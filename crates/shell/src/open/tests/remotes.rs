@@ -7,7 +7,8 @@ const LIST: &str = "['ssh', '-o', 'BatchMode=yes', 'dev@box.lan', 'yourturn', 'w
 const ATTACH: [&str; 2] = ["Would go to the session on box.", "start kitty ssh box open s1"];
 
 pub fn remote(command: &str) -> World {
-    let remote = format!("name = 'box'\ncommand = {command}\nattach = ['kitty', 'ssh', 'box', 'open', '{{id}}']");
+    let remote =
+        format!("name = 'box'\ncommand = {command}\nattach = ['kitty', 'ssh', 'box', 'open', '{{id}}']");
     World::of("claude").but(|it| {
         it.session.host = Some(Host::new("box"));
         it.settings.remote = vec![toml_edit::de::from_str(&remote).unwrap()];
@@ -15,9 +16,11 @@ pub fn remote(command: &str) -> World {
 }
 
 fn connected(command: &str, connection: &str) -> World {
-    remote(command).running(&["5 xterm", "6 sh DISPLAY=:0", &format!("7 {connection}")]).window(1, 5, "").but(|it| {
-        it.processes[2].leader = it.processes[1].leader;
-    })
+    remote(command).running(&["5 xterm", "6 sh DISPLAY=:0", &format!("7 {connection}")]).window(1, 5, "").but(
+        |it| {
+            it.processes[2].leader = it.processes[1].leader;
+        },
+    )
 }
 
 #[test]
@@ -36,7 +39,8 @@ fn the_connection_that_the_user_has_is_switched_and_raised() {
         _ => bail!("nobody is attached"),
     });
     assert!(started && outcome.is_reached());
-    let script = connected("'exec ssh -p22 box.lan \"yourturn watch --json\"'", "ssh box.lan").plan().to_string();
+    let script =
+        connected("'exec ssh -p22 box.lan \"yourturn watch --json\"'", "ssh box.lan").plan().to_string();
     assert!(script.contains("yourturn open s1") && script.contains("raise window"), "{script}");
 }
 

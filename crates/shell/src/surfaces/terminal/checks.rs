@@ -13,9 +13,9 @@ use crate::inbox::Card;
 use crate::open::Lookout;
 use crate::storage::settings::TerminalNotify;
 use crate::surfaces::screen::{Finding, Verdict};
-use crate::terminals::{self, Place};
 use crate::terminals::machine::{Consent, ThisMachine, tty};
 use crate::terminals::tmux::Server;
+use crate::terminals::{self, Place};
 
 const TERMINAL: &str = "terminal";
 
@@ -49,8 +49,13 @@ pub fn consents() -> Vec<Finding> {
     let finding = |(app, consent)| {
         let (verdict, text) = match consent {
             Consent::Granted => (Verdict::Works, format!("may control {app}")),
-            Consent::Undecided => (Verdict::Missing, format!("none yet for {app}; open a session in it, and allow what macOS asks")),
-            Consent::Denied => (Verdict::Missing, format!("refused for {app}; {}", terminals::how_to_consent(app))),
+            Consent::Undecided => (
+                Verdict::Missing,
+                format!("none yet for {app}; open a session in it, and allow what macOS asks"),
+            ),
+            Consent::Denied => {
+                (Verdict::Missing, format!("refused for {app}; {}", terminals::how_to_consent(app)))
+            }
             Consent::Unknown => return None,
         };
         Some(Finding::new("consent", verdict, text))

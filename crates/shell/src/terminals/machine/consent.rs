@@ -31,7 +31,9 @@ pub fn of(bundle: &str, may_ask: bool) -> Consent {
 
     let target = NSAppleEventDescriptor::descriptorWithBundleIdentifier(&NSString::from_str(bundle));
     // SAFETY: The pointer is valid for as long as `target` lives, which is past the call.
-    Consent::from_status(unsafe { AEDeterminePermissionToAutomateTarget(target.aeDesc(), typeWildCard, typeWildCard, may_ask) })
+    Consent::from_status(unsafe {
+        AEDeterminePermissionToAutomateTarget(target.aeDesc(), typeWildCard, typeWildCard, may_ask)
+    })
 }
 
 #[cfg(not(target_os = "macos"))]

@@ -25,9 +25,13 @@ pub fn raise(bus: Option<&str>, owners: &[Pid], title: Option<&str>, limit: Dura
     write!(file, "const [owners, title] = {};{SCRIPT}", json!([owners, title]))?;
     let name = format!("string:{}", file.path().display());
     let ask = |path: &str, method: &str, arguments: &[&str]| {
-        child::output(&dbus::call(bus, "org.kde.KWin", path, &format!("org.kde.kwin.{method}")).with(arguments), limit)
+        child::output(
+            &dbus::call(bus, "org.kde.KWin", path, &format!("org.kde.kwin.{method}")).with(arguments),
+            limit,
+        )
     };
-    let id: i32 = dbus::value(&ask("/Scripting", "Scripting.loadScript", &[&name, &name])?).context("KWin gave no id")?;
+    let id: i32 = dbus::value(&ask("/Scripting", "Scripting.loadScript", &[&name, &name])?)
+        .context("KWin gave no id")?;
     let run = |path: String| ask(&path, "Script.run", &[]);
     let ran = run(format!("/Scripting/Script{id}")).or_else(|_| run(format!("/{id}")));
     let was_loaded = dbus::value(&ask("/Scripting", "Scripting.unloadScript", &[&name])?);

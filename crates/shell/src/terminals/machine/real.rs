@@ -129,15 +129,15 @@ pub fn perform(step: &Step) -> Result<()> {
         Step::Run(call) => child::run(call, &[], STEP_LIMIT),
         Step::Start(call) => child::start(call, START_LIMIT),
         Step::TakeOver(call) => child::take_over(call),
-        Step::OpenLink(link) => {
-            ::open::that_detached(link).context("no app takes the link")
-        }
+        Step::OpenLink(link) => ::open::that_detached(link).context("no app takes the link"),
         Step::Copy { text, with } if cfg!(windows) => {
             let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             child::run(with, &utf16, STEP_LIMIT)
         }
         Step::Copy { text, with } => child::run(with, text.as_bytes(), STEP_LIMIT),
-        Step::RaiseWithKWin { bus, owners, title } => kwin::raise(bus.as_deref(), owners, title.as_deref(), STEP_LIMIT),
+        Step::RaiseWithKWin { bus, owners, title } => {
+            kwin::raise(bus.as_deref(), owners, title.as_deref(), STEP_LIMIT)
+        }
         Step::Ring(device) => tty::write(device, "\x07"),
         Step::Raise { display, window } => {
             let (display, window) = (display.clone(), *window);

@@ -6,10 +6,12 @@ use adapters::Pid;
 use anyhow::{Result, ensure};
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::System::Console::{AttachConsole, FreeConsole, GetConsoleWindow};
-use windows_sys::Win32::UI::Input::KeyboardAndMouse::{INPUT, INPUT_0, INPUT_KEYBOARD, KEYBDINPUT, KEYEVENTF_KEYUP, SendInput, VK_MENU};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
+    INPUT, INPUT_0, INPUT_KEYBOARD, KEYBDINPUT, KEYEVENTF_KEYUP, SendInput, VK_MENU,
+};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    FindWindowExW, GA_ROOTOWNER, GetAncestor, GetForegroundWindow, GetWindowTextW, GetWindowThreadProcessId, IsIconic, IsWindowVisible,
-    SW_RESTORE, SetForegroundWindow, ShowWindow,
+    FindWindowExW, GA_ROOTOWNER, GetAncestor, GetForegroundWindow, GetWindowTextW, GetWindowThreadProcessId,
+    IsIconic, IsWindowVisible, SW_RESTORE, SetForegroundWindow, ShowWindow,
 };
 
 use super::facts::Window;

@@ -25,7 +25,9 @@ pub fn owned(facts: &dyn Facts, lineage: &Lineage) -> Listing {
 
 /// KWin on Wayland lists no windows, so there the step itself has to find the one.
 pub fn by_kwin(lineage: &Lineage, title: Option<String>) -> Option<Step> {
-    lineage.variable("WAYLAND_DISPLAY").and(lineage.variable("XDG_CURRENT_DESKTOP").filter(|it| it.contains("KDE")))?;
+    lineage
+        .variable("WAYLAND_DISPLAY")
+        .and(lineage.variable("XDG_CURRENT_DESKTOP").filter(|it| it.contains("KDE")))?;
     let owners = owners(lineage).map(|process| process.pid).collect();
     Some(Step::RaiseWithKWin { bus: lineage.bus().map(str::to_owned), owners, title })
 }
