@@ -2,15 +2,16 @@
 # Fills corpus/ from the tapes in fixtures/. Needs jq.
 set -eu
 cd "$(dirname "$0")"
-mkdir -p corpus/claude corpus/codex corpus/remote
+mkdir -p corpus/claude corpus/codex corpus/copilot corpus/gemini corpus/pi corpus/remote
 id=01a00000-0000-7000-8000-000000000000
 
 for tape in ../../fixtures/tapes/*.tape.jsonl; do
     name=$(basename "$tape" .tape.jsonl)
+    [ -d "corpus/${name%%-*}" ] || continue
     jq --join-output --slurp --arg id $id '
         (map(.session // empty)[0] // $id) as $session | .[] | select(.path) |
-        (.path | if test("\\.(json|lock)$") then "1" elif test("subagents|archived") then "2"
-                 elif test("session_index") then "3" else "0" end)
+        (.path | if test("subagents|archived|inuse|chats/.*/") then "2" elif test("\\.(json|lock)$") then "1"
+                 elif test("session_index|workspace|project_root") then "3" else "0" end)
         + .op[:1] + (.data // "" | split($session) | join($id)) + "\u001e"' "$tape" >"corpus/${name%%-*}/$name"
     jq --compact-output 'select(.op == "truth") | {event: "snapshot", schema: 1, sessions: [{
         provider: "codex", id: .session, state, reason: "plan", acknowledged: false,

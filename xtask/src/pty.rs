@@ -95,7 +95,7 @@ pub fn stamp(mut output: impl Read + Send + 'static) -> Receiver<Chunk> {
 }
 
 /// The side that is read, and the side that a program is given.
-fn open_terminal(columns: u16, lines: u16) -> io::Result<(OwnedFd, OwnedFd)> {
+pub fn open_terminal(columns: u16, lines: u16) -> io::Result<(OwnedFd, OwnedFd)> {
     let size = libc::winsize { ws_row: lines, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
     let (mut screen, mut terminal) = (0, 0);
     // SAFETY: the name and the settings may be null, and on success both descriptors are new and ours.

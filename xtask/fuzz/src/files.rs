@@ -23,7 +23,7 @@ pub fn write_and_parse(provider: &str, files: &[&str], input: &[u8]) {
     let root = tempfile::tempdir().unwrap();
     let places = Places { roots: vec![root.path().into()], applications: vec![root.path().into()] };
     let mut downstream = Downstream::new(&[]);
-    let processes = Arc::new(AllAlike(input.len() % 3));
+    let processes = Arc::new(AllAlike(input.len() % 3, provider.to_owned()));
     let mut parser = Parser::new(provider.parse().unwrap(), &places, Duration::from_hours(1), processes, Arc::new(NoPanes), downstream.now);
     for write in input.split(|&byte| byte == SEPARATOR).take(MOST_WRITES) {
         let [file, how, text @ ..] = write else { continue };
@@ -50,8 +50,8 @@ fn change(path: &Path, how: u8, text: &[u8]) {
     .unwrap();
 }
 
-/// Every process is running, or absent, or out of sight.
-struct AllAlike(usize);
+/// Every process is running, or absent, or out of sight. Each has the agent's name, in the tapes' folder.
+struct AllAlike(usize, String);
 
 impl AllAlike {
     fn presence(&self) -> Presence {
@@ -65,7 +65,8 @@ impl Processes for AllAlike {
     }
 
     fn process(&self, pid: Pid, _: &[&str]) -> Option<Process> {
-        Some(Process { age: Duration::from_hours(1), ..Process::new(pid, "agent") })
+        let cwd = Some("/home/dev/shop-api".into());
+        Some(Process { age: Duration::from_hours(1), cwd, ..Process::new(pid, &self.1) })
     }
 
     fn named(&self, _: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {

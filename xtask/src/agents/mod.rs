@@ -2,6 +2,11 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod database;
+mod gemini;
+mod opencode;
+mod pi;
 mod real;
 mod stand_in;
 
@@ -13,11 +18,18 @@ use std::time::Duration;
 use adapters::{Pid, Provider};
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use uuid::{Builder, Uuid};
 
+pub use self::database::{Statement, commit};
 pub use self::real::RealStage;
 pub use self::stand_in::StandIn;
+
+/// What tells Gemini's worker from its launcher, and its commands from its hooks. The others ignore both.
+pub const WORKER_VARIABLE: (&str, &str) = ("GEMINI_CLI_NO_RELAUNCH", "true");
+pub const COMMAND_VARIABLE: (&str, &str) = ("GEMINI_CLI", "1");
 
 /// What an agent or its user does. In a scenario it is written in kebab case, with one optional word
 /// or quoted text after it.
@@ -127,6 +139,11 @@ pub trait Stage {
     fn spawn(&mut self) -> Result<Pid>;
     fn apply(&mut self, effect: Effect) -> Result<()>;
 
+    /// Starts a process that can be found by its name and its folder, as in a terminal.
+    fn spawn_as(&mut self, _program: &str, _folder: &Path) -> Result<Pid> {
+        self.spawn()
+    }
+
     fn impose(&mut self, _: Pid, _: Condition) -> Result<()> {
         bail!("only the simulator can do that")
     }
@@ -137,7 +154,11 @@ impl Agent {
         let (id, cwd) = (new_id(now), format!("/home/dev/{project}"));
         let (id, transcript) = match provider.name() {
             "claude" => claude::name(id, &cwd, &traits),
-            _ => codex::name(id, now),
+            "codex" => codex::name(id, now),
+            "copilot" => copilot::name(id),
+            "gemini" => gemini::name(id, project),
+            "pi" => pi::name(id, project),
+            _ => opencode::name(id),
         };
         Agent {
             provider,
@@ -162,11 +183,18 @@ impl Agent {
             matches!(action, Action::Writes | Action::IsCopied | Action::IsArchived | Action::IsStampedByApp);
         let is_opening = self.process.is_none() && !leaves_it_closed;
         if is_opening {
-            self.process = Some((stage.spawn()?, self.now(stage)));
+            self.process = Some((self.spawn(stage)?, self.now(stage)));
         } else if action == Action::Opens {
             bail!("the session is open already");
         }
-        let play = if self.provider.name() == "claude" { claude::play } else { codex::play };
+        let play = match self.provider.name() {
+            "claude" => claude::play,
+            "codex" => codex::play,
+            "copilot" => copilot::play,
+            "gemini" => gemini::play,
+            "pi" => pi::play,
+            _ => opencode::play,
+        };
         if is_opening && action != Action::Opens {
             play(self, stage, Action::Opens, "")?;
         }
@@ -187,6 +215,21 @@ impl Agent {
             Some((pid, _)) => stage.apply(Effect::Kill(pid)),
             None => Ok(()),
         }
+    }
+
+    /// Pi has no prompts for permission.
+    pub fn can(&self, action: Action) -> bool {
+        action != Action::AsksPermission || self.provider.name() != "pi"
+    }
+
+    /// Claude and Codex are known by a registry and a lock. The others need a folder that really exists.
+    fn spawn(&mut self, stage: &mut dyn Stage) -> Result<Pid> {
+        if matches!(self.provider.name(), "claude" | "codex") {
+            return stage.spawn();
+        }
+        let folder = stage.home().join(Path::new(&self.cwd).file_name().unwrap_or_default());
+        self.cwd = folder.display().to_string();
+        stage.spawn_as(self.provider.name(), &folder)
     }
 
     /// The time by the agent's own clock.
@@ -234,6 +277,17 @@ pub fn change_file(home: &Path, effect: &Effect) -> Result<Option<File>> {
     let mut file = File::options().create(true).write(true).append(appends).truncate(!appends).open(path)?;
     file.write_all(text.as_bytes())?;
     Ok(Some(file))
+}
+
+/// Changes a file of JSON that several sessions share.
+fn rewrite<T>(stage: &mut dyn Stage, path: &Path, change: impl FnOnce(&mut T)) -> Result<()>
+where
+    T: Default + Serialize + DeserializeOwned,
+{
+    let text = fs::read_to_string(stage.home().join(path)).unwrap_or_default();
+    let mut value = serde_json::from_str(&text).unwrap_or_default();
+    change(&mut value);
+    stage.apply(Effect::Write(path.to_owned(), serde_json::to_string(&value)?))
 }
 
 fn new_id(now: Timestamp) -> String {

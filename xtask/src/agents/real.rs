@@ -18,6 +18,10 @@ impl RealStage {
     pub fn new(home: &Path) -> RealStage {
         RealStage { home: home.to_owned(), stand_ins: BTreeMap::new() }
     }
+
+    fn keep(&mut self, stand_in: StandIn) -> Pid {
+        self.stand_ins.entry(stand_in.pid()).or_insert(stand_in).pid()
+    }
 }
 
 impl Stage for RealStage {
@@ -30,10 +34,11 @@ impl Stage for RealStage {
     }
 
     fn spawn(&mut self) -> Result<Pid> {
-        let stand_in = StandIn::start(|_| {})?;
-        let pid = stand_in.pid();
-        self.stand_ins.insert(pid, stand_in);
-        Ok(pid)
+        StandIn::start(|_| {}).map(|stand_in| self.keep(stand_in))
+    }
+
+    fn spawn_as(&mut self, program: &str, folder: &Path) -> Result<Pid> {
+        StandIn::start_as(program, folder).map(|stand_in| self.keep(stand_in))
     }
 
     fn apply(&mut self, effect: Effect) -> Result<()> {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use adapters::Pid;
 use anyhow::{Context, Result};
 
-use super::{Effect, change_file};
+use super::{COMMAND_VARIABLE, Effect, WORKER_VARIABLE, change_file};
 
 /// It ends when its input does, so it never outlives this.
 pub struct StandIn(Child);
@@ -20,6 +20,18 @@ impl StandIn {
         let mut command = Command::new(std::env::current_exe()?);
         adjust(command.arg("stand-in").stdin(Stdio::piped()).stdout(Stdio::piped()));
         Ok(StandIn(command.spawn()?))
+    }
+
+    /// One that passes for `program`, started in a terminal in that folder.
+    pub fn start_as(program: &str, folder: &Path) -> Result<StandIn> {
+        fs::create_dir_all(folder)?;
+        let mut stand_in = StandIn::start(|command| {
+            command.current_dir(folder).envs([WORKER_VARIABLE]);
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::arg0(command, program);
+        })?;
+        stand_in.order(&format!("pose {program}"))?;
+        Ok(stand_in)
     }
 
     pub fn pid(&self) -> Pid {
@@ -43,7 +55,8 @@ impl StandIn {
         // Codex is looked for by name. Other systems have no such file.
         fs::write("/proc/self/comm", "codex-stand-in").ok();
         let (mut held, mut command) = (BTreeMap::new(), None);
-        for line in io::stdin().lock().lines() {
+        let (orders, mut replies) = own_streams()?;
+        for line in BufReader::new(orders).lines() {
             match line?.split_once(' ') {
                 Some(("hold", path)) if !held.contains_key(path) => {
                     let file = File::options().read(true).append(true).open(path)?;
@@ -53,12 +66,20 @@ impl StandIn {
                     held.insert(path.to_owned(), file);
                 }
                 Some(("run", thread)) => {
-                    _ = command.replace(StandIn::start(|it| _ = it.env("CODEX_THREAD_ID", thread))?)
+                    _ = command.replace(StandIn::start(|it| _ = it.envs([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE]))?)
+                }
+                #[cfg(target_os = "linux")]
+                Some(("pose", program)) => {
+                    fs::write("/proc/self/comm", program)?;
+                    let (screen, terminal) = crate::pty::open_terminal(80, 24)?;
+                    rustix::stdio::dup2_stdin(&terminal)?;
+                    rustix::stdio::dup2_stdout(&terminal)?;
+                    held.insert(String::new(), screen.into());
                 }
                 Some(_) => {}
                 None => command = None,
             }
-            println!();
+            writeln!(replies)?;
         }
         Ok(())
     }
@@ -74,4 +95,16 @@ impl Drop for StandIn {
     fn drop(&mut self) {
         self.0.wait().ok();
     }
+}
+
+/// Copies of its input and output, which go on working when a terminal takes their places.
+#[cfg(target_os = "linux")]
+fn own_streams() -> io::Result<(File, File)> {
+    use std::os::fd::AsFd;
+    Ok((io::stdin().as_fd().try_clone_to_owned()?.into(), io::stdout().as_fd().try_clone_to_owned()?.into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn own_streams() -> io::Result<(io::Stdin, io::Stdout)> {
+    Ok((io::stdin(), io::stdout()))
 }

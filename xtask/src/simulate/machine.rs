@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use watcher::{Area, Inbox, WatchError, Watches};
 use yourturn::pipeline::{Eventually, Job, Rim, Thread, current_part};
 
-use crate::agents::{Condition, Effect, Stage, change_file};
+use crate::agents::{COMMAND_VARIABLE, WORKER_VARIABLE, Condition, Effect, Stage, change_file};
 
 /// A way in which a system falls short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
@@ -244,6 +244,13 @@ impl Stage for Machine {
         Ok(self.state().start(|_| {}))
     }
 
+    fn spawn_as(&mut self, program: &str, folder: &Path) -> Result<Pid> {
+        Ok(self.state().start(|entry| {
+            *entry = process::Process::new(entry.pid, program);
+            (entry.cwd, entry.variables) = (Some(folder.to_owned()), variables([WORKER_VARIABLE]));
+        }))
+    }
+
     fn impose(&mut self, pid: Pid, condition: Condition) -> Result<()> {
         let state = &mut *self.state();
         let process = state.processes.get_mut(&pid).context("no such process")?;
@@ -267,7 +274,7 @@ impl Stage for Machine {
             Effect::Run(pid, thread) => {
                 _ = self.state().start(|command| {
                     command.parent = Some(*pid);
-                    command.variables = Some([("CODEX_THREAD_ID".to_owned(), thread.clone())].into());
+                    command.variables = variables([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE]);
                 })
             }
             Effect::Halt(pid) => self.state().processes.retain(|_, it| it.entry.parent != Some(*pid)),
@@ -413,4 +420,8 @@ impl Watches for FakeWatches {
     fn reports_open_files(&self) -> bool {
         !self.0.has(Flaw::IsSilentAboutOpenFiles)
     }
+}
+
+fn variables<const N: usize>(settings: [(&str, &str); N]) -> Option<BTreeMap<String, String>> {
+    Some(settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into())
 }

@@ -11,8 +11,6 @@ use fastrand::Rng;
 use super::audit::Audit;
 use crate::agents::{Action, Agent, Stage, Traits};
 
-const PROJECTS: usize = 40;
-
 pub struct Crowd {
     pub audit: Audit,
     members: Vec<Member>,
@@ -73,9 +71,9 @@ impl Phase {
 impl Crowd {
     pub fn new(size: usize, pace: Pace, seed: u64, stage: &mut dyn Stage) -> Result<Crowd> {
         let mut random = Rng::with_seed(seed);
-        let member = |_| {
+        let member = |seat| {
             let due = within(Duration::ZERO..pace.rest.end, &mut random);
-            Ok(Member { agent: open_session(&mut random, stage)?, phase: Phase::AtPrompt, due })
+            Ok(Member { agent: open_session(seat, &mut random, stage)?, phase: Phase::AtPrompt, due })
         };
         let members = (0..size).map(member).collect::<Result<_>>()?;
         Ok(Crowd { audit: Audit::new(pace.step.start), members, pace, random })
@@ -89,7 +87,8 @@ impl Crowd {
     /// Makes the next move. If that is the user's acknowledgement, it is returned for the caller to give.
     pub fn play(&mut self, stage: &mut dyn Stage, now: Duration) -> Result<Option<(String, Key)>> {
         let Crowd { audit, members, pace, random } = self;
-        let Some(member) = members.iter_mut().min_by_key(|member| member.due) else { return Ok(None) };
+        let next = members.iter_mut().enumerate().min_by_key(|(_, member)| member.due);
+        let Some((seat, member)) = next else { return Ok(None) };
         audit.check_overdue(now)?;
         let id = member.agent.id.clone();
         if random.u8(..8) == 0
@@ -98,7 +97,7 @@ impl Crowd {
             member.due = now + within(pace.step.clone(), random);
             return Ok(Some((id, key)));
         }
-        let weighted = member.phase.moves().iter().flat_map(|step| std::iter::repeat_n(step, step.0));
+        let weighted = member.phase.moves().iter().filter(|step| member.agent.can(step.1)).flat_map(|step| std::iter::repeat_n(step, step.0));
         let weighted: Vec<&Move> = weighted.collect();
         let &(_, action, phase, handoff) = weighted[random.usize(..weighted.len())];
         member.agent.does(stage, action, "Fix the login form")?;
@@ -107,7 +106,7 @@ impl Crowd {
         }
         member.phase = phase;
         if action == Action::Exits {
-            (member.agent, member.phase) = (open_session(random, stage)?, Phase::AtPrompt);
+            (member.agent, member.phase) = (open_session(seat, random, stage)?, Phase::AtPrompt);
         }
         let gap = if matches!(phase, Phase::AtPrompt | Phase::Closed) { &pace.rest } else { &pace.step };
         member.due = now + within(gap.clone(), random);
@@ -126,9 +125,11 @@ impl Crowd {
     }
 }
 
-fn open_session(random: &mut Rng, stage: &mut dyn Stage) -> Result<Agent> {
+/// Each seat has a folder of its own, since the processes of some agents cannot be told apart if they start
+/// in one folder at one moment.
+fn open_session(seat: usize, random: &mut Rng, stage: &mut dyn Stage) -> Result<Agent> {
     let provider = Provider::ALL[random.usize(..Provider::ALL.len())];
-    let project = format!("project-{}", random.usize(..PROJECTS));
+    let project = format!("project-{seat}");
     let mut agent = Agent::new(provider, &project, Traits::default(), stage.now());
     agent.does(stage, Action::Opens, "")?;
     Ok(agent)

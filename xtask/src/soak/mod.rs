@@ -8,8 +8,9 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{process, thread};
+use std::{fs, process, thread};
 
+use adapters::Provider;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
@@ -94,6 +95,7 @@ async fn wind_up(run: &mut Run, crowd: &mut Crowd, now: Duration) -> Result<()> 
 
 fn beside_program(program: &Path, length: Duration, seed: u64) -> Result<()> {
     let mut home = Home::new(program)?;
+    Provider::ALL.iter().try_for_each(|it| fs::create_dir_all(home.path(it.root().in_home)))?;
     let mut monitor = home.start()?;
     let step = Duration::from_secs(5)..Duration::from_secs(8);
     let pace = Pace { rest: step.start..Duration::from_secs(20), step };

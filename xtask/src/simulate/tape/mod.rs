@@ -13,11 +13,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use self::recorded::{Launch, Recorded};
+use self::recorded::Launch;
 use self::stand_ins::StandIns;
 use super::machine::Pane;
 use super::run::{describe, simulate};
 use super::{Outcome, judge};
+use crate::agents::Statement;
 
 #[derive(Deserialize)]
 struct Header {
@@ -51,7 +52,7 @@ pub enum Operation {
     /// One transaction, as statements with their parameters.
     Sql {
         path: PathBuf,
-        statements: Vec<(String, Vec<Value>)>,
+        statements: Vec<Statement>,
     },
     Process(Launch),
     Exit {
@@ -102,7 +103,7 @@ pub fn play(text: &str) -> Result<Outcome> {
     simulate(header.started_at, async |run| {
         run.start_monitor().await?;
         let has_processes = entries.iter().any(|entry| matches!(entry.operation, Operation::Process(_)));
-        let (mut recorded, mut stand_ins) = (Recorded::default(), StandIns::default());
+        let mut stand_ins = StandIns::default();
         let mut faults = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             run.until(Duration::from_secs_f64(entry.t)).await;
@@ -113,7 +114,7 @@ pub fn play(text: &str) -> Result<Outcome> {
                     faults.extend(wrong.iter().map(|what| format!("{what} at {:.1}s", entry.t)));
                 }
                 operation if has_processes || matches!(operation, Operation::Sql { .. }) => {
-                    recorded.apply(operation, &mut run.machine)?
+                    recorded::apply(operation, &mut run.machine)?
                 }
                 operation => stand_ins.apply(operation, &entries[index + 1..], &mut run.machine)?,
             }
