@@ -37,7 +37,12 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
     })
 }
 
-fn events(agent: &mut Agent, stage: &dyn Stage, action: Action, text: &str) -> Result<Vec<(&'static str, Value)>> {
+fn events(
+    agent: &mut Agent,
+    stage: &dyn Stage,
+    action: Action,
+    text: &str,
+) -> Result<Vec<(&'static str, Value)>> {
     let now = agent.now(stage);
     let start = |agent: &mut Agent, tool, arguments| {
         let call = agent.new_call(now, tool == "bash");
@@ -55,16 +60,19 @@ fn events(agent: &mut Agent, stage: &dyn Stage, action: Action, text: &str) -> R
         Action::Calls => vec![start(agent, "bash", json!({"command": text}))],
         Action::AsksQuestion => vec![start(agent, "ask_user", json!({"message": text}))],
         Action::AsksPermission => {
-            let (start, request) = (start(agent, "bash", json!({"command": text})), json!({"kind": "shell", "fullCommandText": text}));
+            let (start, request) = (
+                start(agent, "bash", json!({"command": text})),
+                json!({"kind": "shell", "fullCommandText": text}),
+            );
             let id = format!("for-{}", start.1["toolCallId"].as_str().unwrap_or_default());
             vec![start, ("permission.requested", json!({"requestId": id, "permissionRequest": request}))]
         }
         Action::IsAnswered if let Some((call, true)) = &agent.call => {
             vec![("permission.completed", json!({"requestId": format!("for-{call}")}))]
         }
-        Action::IsAnswered | Action::Returns => {
-            Vec::from_iter(agent.call.take().map(|(call, _)| ("tool.execution_complete", json!({"toolCallId": call}))))
-        }
+        Action::IsAnswered | Action::Returns => Vec::from_iter(
+            agent.call.take().map(|(call, _)| ("tool.execution_complete", json!({"toolCallId": call}))),
+        ),
         Action::Completes => vec![("assistant.message", json!({"content": text, "toolRequests": []})), end],
         Action::Fails => vec![end, ("session.error", json!({"errorType": "query", "message": text}))],
         Action::IsInterrupted => vec![end, ("abort", json!({"reason": "user_abort"}))],

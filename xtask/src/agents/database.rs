@@ -21,7 +21,8 @@ pub fn commit(stage: &mut dyn Stage, path: &Path, statements: &[Statement]) -> R
     }
     let mut database = Connection::open(stage.home().join(path))?;
     database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF")?;
+    database
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF")?;
     let transaction = database.transaction()?;
     for (statement, parameters) in statements {
         transaction.execute(statement, params_from_iter(parameters.iter().map(parameter)))?;

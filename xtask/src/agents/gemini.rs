@@ -10,13 +10,17 @@ use super::{Action, Agent, Effect, Stage, new_id, rewrite};
 /// A chat's file is named after the start of its id, so that must be random.
 pub(super) fn name(id: String, project: &str) -> (String, PathBuf) {
     let stub = format!("{:08x}", fastrand::u32(..));
-    (format!("{stub}{}", &id[stub.len()..]), format!(".gemini/tmp/{project}/chats/session-2027-{stub}.jsonl").into())
+    (
+        format!("{stub}{}", &id[stub.len()..]),
+        format!(".gemini/tmp/{project}/chats/session-2027-{stub}.jsonl").into(),
+    )
 }
 
 pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, text: &str) -> Result<()> {
     let (now, (pid, _)) = (agent.now(stage), agent.process.context("the session is not open")?);
     let project = agent.transcript.ancestors().nth(2).context("the chat has no project")?.to_owned();
-    let message = |kind, content: Value| json!({"id": new_id(now), "timestamp": now, "type": kind, "content": content});
+    let message =
+        |kind, content: Value| json!({"id": new_id(now), "timestamp": now, "type": kind, "content": content});
     let calling = |call: &str, tool, arguments: Value, status| {
         let call = json!({"id": call, "name": tool, "args": arguments, "status": status, "timestamp": now});
         json!({"id": call["id"], "timestamp": now, "type": "gemini", "content": "", "toolCalls": [call]})
@@ -36,9 +40,12 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
         Action::Calls | Action::AsksPermission => {
             calling(&agent.new_call(now, true), "run_shell_command", json!({"command": text}), "scheduled")
         }
-        Action::AsksQuestion => {
-            calling(&agent.new_call(now, false), "ask_user", json!({"questions": [{"question": text}]}), "scheduled")
-        }
+        Action::AsksQuestion => calling(
+            &agent.new_call(now, false),
+            "ask_user",
+            json!({"questions": [{"question": text}]}),
+            "scheduled",
+        ),
         Action::IsAnswered if is_command => return stage.apply(Effect::Run(pid, agent.id.clone())),
         Action::IsAnswered | Action::Returns => {
             let Some((call, _)) = agent.call.take() else { return Ok(()) };

@@ -56,14 +56,24 @@ fn statements(agent: &mut Agent, stage: &dyn Stage, action: Action, text: &str) 
         (sql.to_owned(), vec![json!(id), json!(owner), json!(at), json!(data.to_string())])
     };
     let ended = |field: &str, value: Value| {
-        row(MESSAGE, &agent.turn, &session, json!({"role": "assistant", "time": {"completed": at}, field: value}))
+        row(
+            MESSAGE,
+            &agent.turn,
+            &session,
+            json!({"role": "assistant", "time": {"completed": at}, field: value}),
+        )
     };
     let tool = |agent: &Agent, status: &str, has_started: bool| {
         let (call, is_command) = agent.call.clone()?;
         let input = json!({"command": text, "questions": [{"question": text}]});
         let state = json!({"status": status, "input": input, "time": {"start": at}, "metadata": has_started.then_some("")});
         let name = if is_command { "bash" } else { "question" };
-        Some(row(PART, &call, &agent.turn, json!({"type": "tool", "tool": name, "callID": call, "state": state})))
+        Some(row(
+            PART,
+            &call,
+            &agent.turn,
+            json!({"type": "tool", "tool": name, "callID": call, "state": state}),
+        ))
     };
     Ok(match action {
         Action::Opens | Action::Thinks | Action::KeepsBooks | Action::Exits => Vec::new(),
@@ -80,7 +90,9 @@ fn statements(agent: &mut Agent, stage: &dyn Stage, action: Action, text: &str) 
             agent.new_call(now, action != Action::AsksQuestion);
             Vec::from_iter(tool(agent, "running", action == Action::Calls))
         }
-        Action::IsAnswered if matches!(agent.call, Some((_, true))) => Vec::from_iter(tool(agent, "running", true)),
+        Action::IsAnswered if matches!(agent.call, Some((_, true))) => {
+            Vec::from_iter(tool(agent, "running", true))
+        }
         Action::IsAnswered | Action::Returns => {
             let Some(done) = tool(agent, "completed", true) else { return Ok(Vec::new()) };
             let closed = ended("finish", "tool-calls".into());

@@ -28,7 +28,9 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
         Action::Prompts => json!({"role": "user", "content": text}),
         Action::Calls => call(agent, "bash", json!({"command": text})),
         Action::AsksQuestion => call(agent, "question", json!({"question": text})),
-        Action::Returns | Action::IsAnswered => json!({"role": "toolResult", "toolCallId": agent.call.take().map(|(id, _)| id)}),
+        Action::Returns | Action::IsAnswered => {
+            json!({"role": "toolResult", "toolCallId": agent.call.take().map(|(id, _)| id)})
+        }
         Action::Completes => response(json!({"type": "text", "text": text}), "stop"),
         Action::Fails => json!({"role": "assistant", "stopReason": "error", "errorMessage": text}),
         Action::IsInterrupted => json!({"role": "assistant", "stopReason": "aborted"}),

@@ -66,7 +66,9 @@ impl StandIn {
                     held.insert(path.to_owned(), file);
                 }
                 Some(("run", thread)) => {
-                    _ = command.replace(StandIn::start(|it| _ = it.envs([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE]))?)
+                    _ = command.replace(StandIn::start(|it| {
+                        _ = it.envs([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE])
+                    })?)
                 }
                 #[cfg(target_os = "linux")]
                 Some(("pose", program)) => {

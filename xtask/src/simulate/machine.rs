@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use watcher::{Area, Inbox, WatchError, Watches};
 use yourturn::pipeline::{Eventually, Job, Rim, Thread, current_part};
 
-use crate::agents::{COMMAND_VARIABLE, WORKER_VARIABLE, Condition, Effect, Stage, change_file};
+use crate::agents::{COMMAND_VARIABLE, Condition, Effect, Stage, WORKER_VARIABLE, change_file};
 
 /// A way in which a system falls short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]

@@ -97,7 +97,12 @@ impl Crowd {
             member.due = now + within(pace.step.clone(), random);
             return Ok(Some((id, key)));
         }
-        let weighted = member.phase.moves().iter().filter(|step| member.agent.can(step.1)).flat_map(|step| std::iter::repeat_n(step, step.0));
+        let weighted = member
+            .phase
+            .moves()
+            .iter()
+            .filter(|step| member.agent.can(step.1))
+            .flat_map(|step| std::iter::repeat_n(step, step.0));
         let weighted: Vec<&Move> = weighted.collect();
         let &(_, action, phase, handoff) = weighted[random.usize(..weighted.len())];
         member.agent.does(stage, action, "Fix the login form")?;

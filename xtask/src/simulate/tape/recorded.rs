@@ -27,29 +27,29 @@ pub struct Launch {
     holds: Vec<PathBuf>,
 }
 
-    pub fn apply(operation: &Operation, machine: &mut Machine) -> Result<()> {
-        match operation {
-            Operation::Write { path, data } => machine.apply(Effect::Write(path.clone(), data.clone())),
-            Operation::Append { path, data } => machine.apply(Effect::Append(path.clone(), data.clone())),
-            Operation::Touch { path } => machine.apply(Effect::Append(path.clone(), String::new())),
-            Operation::Remove { path } => machine.apply(Effect::Remove(path.clone())),
-            Operation::Sql { path, statements } => commit(machine, path, statements),
-            Operation::Process(launch) => {
-                machine.launch(launch.process());
-                launch.holds.iter().try_for_each(|file| machine.apply(Effect::Hold(launch.pid, file.clone())))
-            }
-            Operation::Exit { pid } => machine.apply(Effect::Kill(*pid)),
-            Operation::Pane { pid, pane } => {
-                machine.state().panes.insert(*pid, pane.clone());
-                Ok(())
-            }
-            Operation::Spinner { pid, runs } => {
-                machine.spin(*pid, *runs);
-                Ok(())
-            }
-            _ => Ok(()),
+pub fn apply(operation: &Operation, machine: &mut Machine) -> Result<()> {
+    match operation {
+        Operation::Write { path, data } => machine.apply(Effect::Write(path.clone(), data.clone())),
+        Operation::Append { path, data } => machine.apply(Effect::Append(path.clone(), data.clone())),
+        Operation::Touch { path } => machine.apply(Effect::Append(path.clone(), String::new())),
+        Operation::Remove { path } => machine.apply(Effect::Remove(path.clone())),
+        Operation::Sql { path, statements } => commit(machine, path, statements),
+        Operation::Process(launch) => {
+            machine.launch(launch.process());
+            launch.holds.iter().try_for_each(|file| machine.apply(Effect::Hold(launch.pid, file.clone())))
         }
+        Operation::Exit { pid } => machine.apply(Effect::Kill(*pid)),
+        Operation::Pane { pid, pane } => {
+            machine.state().panes.insert(*pid, pane.clone());
+            Ok(())
+        }
+        Operation::Spinner { pid, runs } => {
+            machine.spin(*pid, *runs);
+            Ok(())
+        }
+        _ => Ok(()),
     }
+}
 
 impl Launch {
     fn process(&self) -> Process {
