@@ -31,8 +31,9 @@ impl Gnome {
         wait_until("GNOME has started", || {
             Ok(gnome.ask("Main.layoutManager._startingUp").ok() == Some(false))
         })?;
-        // No session manager is there to say that the user is, and banners wait for that.
-        gnome.ask::<bool>("Main.overview.hide(); Main.messageTray._busy = false")?;
+        // Its own notices, such as the one about the unsafe mode, would stay up until the mouse moves.
+        let clear = "Main.messageTray.getSources().forEach(source => source.destroy())";
+        gnome.ask::<bool>(&format!("Main.welcomeDialog?.close(); Main.overview.hide(); {clear}; true"))?;
         Ok(gnome)
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use yourturn::storage::files;
 
 use super::{blocked, start};
@@ -26,6 +26,10 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
         });
         waited.map_err(|error| error.context(format!("expected {banners:?}, but saw {seen:?}")))
     };
+    let expect_visible = |label| {
+        let is_visible = || Ok(gnome.visible_banner()?.is_some_and(|title| title.starts_with(label)));
+        wait_until(&format!("the banner of {label} is on screen"), is_visible)
+    };
 
     let mut asking = blocked(&mut home, "shop-api")?;
     expect(&["shop-api: Claude needs permission"])?;
@@ -33,10 +37,7 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
     let mut finished: Vec<_> =
         projects.iter().map(|project| home.finished("claude", project)).collect::<Result<_>>()?;
     expect(&["shop-api: Claude needs permission", "5 sessions finished"])?;
-    ensure!(
-        gnome.visible_banner()?.is_some_and(|title| title.starts_with("shop-api")),
-        "the blocked one has gone"
-    );
+    expect_visible("shop-api")?;
     gnome.desktop.keep_picture("gnome")?;
 
     // GNOME ties them all to the connection that sent this one.
@@ -55,9 +56,7 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
     home.play(&mut finished[0], Prompts)?;
     expect(&[])?;
     home.play(&mut dying, IsKilled)?;
-    wait_until("its banner shows", || {
-        Ok(gnome.visible_banner()?.is_some_and(|title| title.starts_with("infra")))
-    })?;
+    expect_visible("infra")?;
     gnome.click_banner()?;
     wait_until("the click opens it", || Ok(home.path("opened").exists()))?;
     wait_until("it is seen", || Ok(home.snapshot()?.waiting().all(|row| row.id.as_str() != dying.id)))

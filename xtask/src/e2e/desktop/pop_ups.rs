@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::{BANNER, BOTH, blocked, start};
 use crate::agents::Action::{AsksPermission, Calls, Completes, IsAnswered, Prompts};
-use crate::desktop::{DISMISS, Desktop, Icon, OPEN, PANEL, SNOOZE, aim};
+use crate::desktop::{DISMISS, Desktop, Icon, LIST, OPEN, PANEL, SNOOZE, aim};
 use crate::home::Home;
 use crate::process::wait_until;
 
@@ -64,6 +64,24 @@ pub fn reply_and_quit(program: &Path) -> Result<()> {
     desktop.expect(true, 1)?;
     monitor.process.terminate()?;
     desktop.expect(false, 0)
+}
+
+pub fn summary(program: &Path) -> Result<()> {
+    let desktop = Desktop::start()?;
+    let (mut home, _monitor) = start(program, &desktop, BOTH)?;
+    home.run(&["pause"])?;
+    blocked(&mut home, "shop-api")?;
+    home.finished("claude", "docs")?;
+    home.finished("codex", "infra")?;
+    home.expect_waiting(&["shop-api", "docs", "infra"])?;
+    aim();
+    home.run(&["resume"])?;
+    desktop.expect(true, 1)?;
+    desktop.keep_picture("summary")?;
+    desktop.press(OPEN)?;
+    wait_until("the list opens", || Ok(desktop.window(LIST).is_some()))?;
+    desktop.expect(false, 0)?;
+    home.expect_waiting(&["shop-api", "docs", "infra"])
 }
 
 pub fn snooze(program: &Path) -> Result<()> {

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{BANNER, blocked, start};
-use crate::desktop::{Desktop, LIST, OTHERS, PANEL};
+use crate::agents::Action::{AsksPermission, Calls, IsAnswered};
+use crate::desktop::{Desktop, LIST, OTHERS, PANEL, aim};
 use crate::process::wait_until;
 
 pub fn panel_and_list(program: &Path) -> Result<()> {
@@ -32,6 +33,36 @@ pub fn panel_and_list(program: &Path) -> Result<()> {
     desktop.expect(false, 0)?;
     desktop.run(&["xdotool", "key", "Escape"])?;
     desktop.expect(true, 0)
+}
+
+pub fn hostile_excerpt(program: &Path) -> Result<()> {
+    let desktop = Desktop::start()?;
+    let (mut home, _monitor) = start(program, &desktop, "")?;
+    let mut agent = blocked(&mut home, "shop-api")?;
+    home.run(&[])?;
+    wait_until("both are open", || Ok([PANEL, LIST].iter().all(|title| desktop.window(title).is_some())))?;
+    let folder = home.scratch.path().to_owned();
+    let picture = |title, name: &str| {
+        let file = folder.join(format!("{title}-{name}.png")).display().to_string();
+        desktop.run(&["import", "-window", &desktop.window(title).unwrap_or_default(), &file]).map(|_| file)
+    };
+    aim();
+    let before = [(PANEL, picture(PANEL, "before")?), (LIST, picture(LIST, "before")?)];
+
+    let hostile = format!("<b>a\nb\r\u{202e}c\u{1b}[2J Z{} {}", "\u{30d}\u{353}".repeat(40), "wide ".repeat(200_000));
+    home.play(&mut agent, IsAnswered)?;
+    desktop.expect(false, 0)?;
+    agent.does(&mut home.stage, Calls, &hostile)?;
+    home.play(&mut agent, AsksPermission)?;
+    desktop.expect(true, 0)?;
+    desktop.keep_picture("hostile")?;
+    for (title, before) in before {
+        let after = picture(title, "after")?;
+        let changed = ["-compose", "difference", "-composite", "-threshold", "0", "-trim", "-format", "%h", "info:"];
+        let height: u32 = desktop.run(&[&["convert", &before, &after], &changed[..]].concat())?.parse()?;
+        ensure!((8..=34).contains(&height), "it changed {height} rows of pixels in {title}");
+    }
+    Ok(())
 }
 
 pub fn bare_desktop(program: &Path) -> Result<()> {

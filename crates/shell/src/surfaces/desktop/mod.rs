@@ -13,6 +13,7 @@ mod logins;
 mod messages;
 mod panel;
 mod perform;
+mod pop_ups;
 mod presenter;
 mod route;
 mod sample;

@@ -11,7 +11,7 @@ use tracing::warn;
 use super::messages::{Action, Event, Events, Switch};
 use crate::inbox::Inbox;
 use crate::inbox::text::plain;
-use crate::open::{Origin, follow, plan};
+use crate::open::{Origin, follow, plan, user_is_at};
 use crate::pipeline::{Monitor, View};
 use crate::storage::folders::Folders;
 use crate::storage::{autostart, settings};
@@ -42,10 +42,7 @@ impl Errand {
                 self.events.send(Event::Asked(Action::ShowList));
                 monitor.acknowledge(vec![key]).await?;
             }
-            Action::OpenMostUrgent => {
-                let session = Inbox::new(snapshot).lead().context("No session needs you.")?.session.clone();
-                self.open(&session.thread(), session.key.clone()).await?;
-            }
+            Action::OpenMostUrgent => self.open_next().await?,
             Action::Dismiss(keys) => monitor.acknowledge(keys).await?,
             Action::Snooze(keys) => {
                 for key in keys {
@@ -80,6 +77,19 @@ impl Errand {
             Action::ShowList | Action::Quit => self.events.send(Event::Asked(action)),
         }
         Ok(())
+    }
+
+    /// As a bare `yourturn open` does, it passes over a session that there is no way to.
+    async fn open_next(&self) -> Result<()> {
+        let View { snapshot, settings, .. } = self.monitor.view().borrow().clone();
+        let next = self.with_files(move |folders| {
+            let sessions = Inbox::new(snapshot).to_visit(user_is_at);
+            let click = || Origin::Click { activation_token: None };
+            let within_reach = sessions.iter().find(|session| plan(session, &settings, folders, click()).goes_somewhere());
+            within_reach.or(sessions.first()).cloned().context("No session needs you.")
+        });
+        let session = next.await?;
+        self.open(&session.thread(), session.key.clone()).await
     }
 
     /// Only a jump that arrives marks the handoff as seen.

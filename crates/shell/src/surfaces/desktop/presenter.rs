@@ -9,18 +9,15 @@ use tokio::task::{JoinSet, LocalSet, spawn_blocking, spawn_local};
 use tokio::time::Instant;
 use tracing::info;
 
-use super::banner::{self, Banners};
 use super::list::List;
 use super::logins::Logins;
-use super::messages::{Action, Appearance, Event, Events, Gesture, PopUp, until};
-use super::panel::Panel;
+use super::messages::{Action, Appearance, Event, Events, Gesture, until};
 use super::perform::Errand;
-use super::route::{self, Conditions, Router};
+use super::pop_ups::PopUps;
 use super::sample::Sample;
 use super::system::{self, Lookout};
 use super::tray::{Host, Tray};
-use super::{checks, greeting};
-use crate::inbox::Card;
+use super::{checks, greeting, route};
 use crate::pipeline::{Monitor, View};
 use crate::storage::autostart;
 use crate::storage::settings::Theme;
@@ -41,14 +38,14 @@ pub async fn present(host: Host, monitor: Monitor, backstage: Backstage, stop: i
                 () = &mut stop => Event::Asked(Action::Quit),
                 changed = views.changed() => changed.map_or(Event::Asked(Action::Quit), |()| Event::Changed),
                 Some(event) = inbox.recv() => event,
-                event = presenter.panel.next() => event,
+                event = presenter.pop_ups.panel.next() => event,
                 event = presenter.list.next() => event,
                 Some(order) = orders.recv() => presenter.obey(order).await,
                 () = presenter.lookout.answer() => presenter.take_stock().await,
                 () = until(deadline) => Event::Changed,
             };
             match event {
-                Event::Asked(Action::Quit) => break presenter.banners.withdraw_all().await,
+                Event::Asked(Action::Quit) => break presenter.pop_ups.banners.withdraw_all().await,
                 event => presenter.handle(event),
             }
         }
@@ -60,7 +57,6 @@ pub async fn present(host: Host, monitor: Monitor, backstage: Backstage, stop: i
 const TICK: Duration = Duration::from_secs(30);
 /// How often Do Not Disturb is read again, while it holds an alert.
 const HELD_TICK: Duration = Duration::from_secs(3);
-const NOTICE_STAY: Duration = Duration::from_secs(15);
 /// A token that is older than this came with another click.
 const TOKEN_LIFE: Duration = Duration::from_secs(2);
 
@@ -69,18 +65,14 @@ struct Presenter {
     events: Events,
     reach: watch::Sender<Reach>,
     view: View,
-    router: Router,
+    pop_ups: PopUps,
     tray: Tray,
-    panel: Panel,
-    banners: Banners,
     list: List,
     lookout: Lookout,
     logins: Logins,
     /// Empty once the session bus has ended.
     services: JoinSet<()>,
     greeting: JoinSet<()>,
-    sample: Option<Sample>,
-    notice: Option<(Instant, String)>,
     token: Option<(Instant, String)>,
     ticked_at: Instant,
 }
@@ -91,17 +83,13 @@ impl Presenter {
             monitor,
             reach,
             view: View::default(),
-            router: Router::default(),
+            pop_ups: PopUps::new(events.clone()),
             tray: Tray::new(host, events.clone()),
-            panel: Panel::default(),
-            banners: Banners::new(events.clone()),
             list: List::default(),
             lookout: Lookout::default(),
             logins: Logins::default(),
             services: JoinSet::new(),
             greeting: JoinSet::new(),
-            sample: None,
-            notice: None,
             token: None,
             ticked_at: Instant::now(),
             events,
@@ -111,17 +99,13 @@ impl Presenter {
     /// Returns when it must be called again although nothing has happened.
     fn reconcile(&mut self, view: View, now: Instant) -> Option<Instant> {
         self.prepare(view, now);
-        let pop_ups_change_at = self.show_pop_ups(now);
+        let (spot, theme) = (self.list.spot_for_panel(), self.theme());
+        let unshown = self.pop_ups.show(&self.view, &self.lookout, spot, theme, now);
         self.tray.show(&self.view, now);
-        self.list.show(&self.view.snapshot, self.theme());
-        let deadlines = [
-            pop_ups_change_at,
-            self.next_tick(),
-            self.tray.deadline(),
-            self.lookout.awaited_until(now),
-            self.sample.as_ref().map(Sample::deadline),
-            self.notice.as_ref().map(|(said, _)| *said + NOTICE_STAY),
-        ];
+        self.list.show(&self.view.snapshot, theme);
+        let reach = Reach { has_desktop: self.lookout.known.has_desktop, unshown };
+        self.reach.send_if_modified(|told| mem::replace(told, reach) != *told);
+        let deadlines = [self.pop_ups.deadline(), self.next_tick(), self.tray.deadline(), self.lookout.awaited_until(now)];
         deadlines.into_iter().flatten().min()
     }
 
@@ -133,12 +117,13 @@ impl Presenter {
         let expects_alert =
             !snapshot.paused && snapshot.waiting().any(|session| !session.backlog && !is_known(&session.key));
         if expects_alert && route::prefers_panel(settings.desktop.surface, &self.lookout.known) {
-            self.panel.get_ready(settings.alerts.confirm, self.theme());
+            let theme = self.theme();
+            self.pop_ups.panel.get_ready(settings.alerts.confirm, theme);
         }
         let ticks = self.next_tick().is_some_and(|tick| tick <= now);
         if ticks {
             self.ticked_at = now;
-            self.router.retry();
+            self.pop_ups.router.retry();
         }
         // The look that is taken while a handoff is confirmed serves its alert too.
         if expects_alert {
@@ -146,39 +131,6 @@ impl Presenter {
         } else if !alerts.is_empty() && (ticks || *alerts != before.alerts) {
             self.lookout.refresh();
         }
-        self.sample.take_if(|sample| sample.is_over(now));
-        self.notice.take_if(|(said, _)| now >= *said + NOTICE_STAY);
-    }
-
-    fn show_pop_ups(&mut self, now: Instant) -> Option<Instant> {
-        let sample = self.sample.iter().map(|sample| &sample.alert);
-        let alerts: Vec<_> = sample.chain(&*self.view.alerts).cloned().collect();
-        let (surroundings, spot) = (self.lookout.known, self.list.spot_for_panel());
-        let conditions = Conditions {
-            surroundings,
-            is_looking: self.lookout.awaited_until(now).is_some(),
-            list_is_in_the_way: spot.is_none(),
-            pointer_is_on_panel: self.panel.is_under_pointer,
-        };
-        let plan = self.router.plan(&alerts, &self.view.settings.desktop, conditions, now);
-
-        self.panel.show(&plan.panel, alerts.len().saturating_sub(1), spot.unwrap_or_default(), self.theme());
-        let cards = plan.banners.iter().map(Card::new).collect();
-        self.banners.show(banner::arrange(
-            cards,
-            self.notice.clone(),
-            surroundings.banners,
-            plan.banners_sound,
-        ));
-        if let Some(kind) = plan.sound {
-            spawn_local(system::play(kind));
-        }
-        if let Some(sample) = &mut self.sample {
-            sample.follow(&plan, conditions, now);
-        }
-        let reach = Reach { has_desktop: surroundings.has_desktop, unshown: plan.unshown };
-        self.reach.send_if_modified(|told| mem::replace(told, reach) != *told);
-        plan.changes_at
     }
 
     fn handle(&mut self, event: Event) {
@@ -186,11 +138,11 @@ impl Presenter {
             Event::Changed => {}
             Event::ServicesChanged => {
                 self.lookout.look();
-                self.router.retry_on_news();
+                self.pop_ups.router.retry_on_news();
             }
             Event::Asked(Action::ShowList) => self.open_list(),
             Event::Asked(action)
-                if self.sample.take_if(|sample| sample.is_answered_by(&action)).is_some() => {}
+                if self.pop_ups.sample.take_if(|sample| sample.is_answered_by(&action)).is_some() => {}
             Event::Asked(action) => {
                 let token = self.token.take().filter(|(came, _)| came.elapsed() < TOKEN_LIFE);
                 let (monitor, events) = (self.monitor.clone(), self.events.clone());
@@ -204,14 +156,14 @@ impl Presenter {
                 }
                 self.tray.hear(gesture, Instant::now());
             }
-            Event::Shown(pop_up, keys) => self.record(pop_up, &keys, true),
-            Event::Failed(pop_up, keys) => self.record(pop_up, &keys, false),
+            Event::Shown(pop_up, keys) => self.pop_ups.record(pop_up, &keys, true),
+            Event::Failed(pop_up, keys) => self.pop_ups.record(pop_up, &keys, false),
             Event::StartsAtLogin(on) => self.tray.starts_at_login = on,
             Event::Notice(text) if self.list.is_in_use() => self.list.notice(text),
             Event::Notice(text) if self.lookout.known.do_not_disturb => self.handle(Event::ListNotice(text)),
-            Event::Notice(text) => self.notice = Some((Instant::now(), text)),
+            Event::Notice(text) => self.pop_ups.notice = Some((Instant::now(), text)),
             Event::ListNotice(text) => {
-                self.notice = None;
+                self.pop_ups.notice = None;
                 self.open_list();
                 self.list.notice(text);
             }
@@ -227,10 +179,10 @@ impl Presenter {
             Order::Follow(_) => self.lookout.refresh(),
             Order::Test(reply) => {
                 self.lookout.refresh();
-                self.sample = Some(Sample::new(reply, self.view.settings.alerts.details));
+                self.pop_ups.sample = Some(Sample::new(reply, self.view.settings.alerts.details));
             }
             Order::Check(login, reply) => {
-                let checks = checks::checks_for(login, self.panel.failure.clone());
+                let checks = checks::checks_for(login, self.pop_ups.panel.failure.clone());
                 spawn_local(async { reply.send(checks.await) });
             }
         }
@@ -258,10 +210,9 @@ impl Presenter {
 
     fn move_to(&mut self, login: &Login) {
         info!(target: "desktop", "moving to another login");
-        spawn_local(self.banners.withdraw_all());
-        (self.panel, self.list, self.notice) = Default::default();
+        self.pop_ups.start_over();
+        self.list = List::default();
         self.logins.enter(login);
-        self.router.start_over();
         self.settle_in();
     }
 
@@ -281,17 +232,6 @@ impl Presenter {
         self.services = JoinSet::new();
         self.services.spawn_local(system::watch_services(self.events.clone()));
         self.tray.renew();
-    }
-
-    fn record(&mut self, pop_up: PopUp, keys: &[aggregator::Key], has_shown: bool) {
-        if has_shown {
-            self.router.shown(pop_up, keys)
-        } else {
-            self.router.failed(pop_up, keys)
-        }
-        if let Some(sample) = &mut self.sample {
-            sample.record(pop_up, keys, has_shown);
-        }
     }
 
     fn open_list(&mut self) {

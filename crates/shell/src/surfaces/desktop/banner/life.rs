@@ -17,7 +17,8 @@ use crate::surfaces::desktop::messages::{Event, Events, PopUp};
 pub const PATIENCE: Duration = Duration::from_secs(3);
 /// How long a banner that is late is still waited for, so that it can be withdrawn.
 const LAST_CALL: Duration = Duration::from_secs(60);
-/// The rest after the notification daemon has gone, in which its successor can start.
+/// The rest after the notification daemon has gone, in which its successor can start. It grows each time, in
+/// case it is this banner that ends the daemon.
 const SUCCESSION: Duration = Duration::from_millis(500);
 
 /// The lock lets one call through at a time, in order, so nothing piles up behind a system that is frozen.
@@ -37,7 +38,7 @@ pub enum Response {
 /// Ends when the sender of `wanted` is dropped.
 pub async fn live(shared: Rc<Shared>, wanted: watch::Receiver<Content>, events: Events) {
     let mut life = Life { shared, wanted, events, banner: None, is_on_screen: false };
-    let mut shown = life.show().await;
+    let (mut shown, mut losses) = (life.show().await, 0);
     loop {
         let response = async {
             match &mut life.banner {
@@ -55,7 +56,8 @@ pub async fn live(shared: Rc<Shared>, wanted: watch::Receiver<Content>, events: 
                     Response::Expired => {}
                     Response::Lost => {
                         life.withdraw().await;
-                        sleep(SUCCESSION).await;
+                        losses += 1;
+                        sleep(SUCCESSION * losses).await;
                         shown = life.show().await;
                     }
                 }
