@@ -16,8 +16,8 @@ pub enum Line {
 impl Line {
     pub fn height(&self) -> f32 {
         match self {
-            Line::Heading(..) | Line::Newcomers => 26.0,
-            Line::Row(_) | Line::Gone(_) => 30.0,
+            Line::Heading(..) | Line::Newcomers => 24.0,
+            Line::Row(_) | Line::Gone(_) => 29.0,
         }
     }
 
