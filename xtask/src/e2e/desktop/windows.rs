@@ -49,7 +49,8 @@ pub fn hostile_excerpt(program: &Path) -> Result<()> {
     aim();
     let before = [(PANEL, picture(PANEL, "before")?), (LIST, picture(LIST, "before")?)];
 
-    let hostile = format!("<b>a\nb\r\u{202e}c\u{1b}[2J Z{} {}", "\u{30d}\u{353}".repeat(40), "wide ".repeat(200_000));
+    let hostile =
+        format!("<b>a\nb\r\u{202e}c\u{1b}[2J Z{} {}", "\u{30d}\u{353}".repeat(40), "wide ".repeat(200_000));
     home.play(&mut agent, IsAnswered)?;
     desktop.expect(false, 0)?;
     agent.does(&mut home.stage, Calls, &hostile)?;
@@ -58,7 +59,8 @@ pub fn hostile_excerpt(program: &Path) -> Result<()> {
     desktop.keep_picture("hostile")?;
     for (title, before) in before {
         let after = picture(title, "after")?;
-        let changed = ["-compose", "difference", "-composite", "-threshold", "0", "-trim", "-format", "%h", "info:"];
+        let changed =
+            ["-compose", "difference", "-composite", "-threshold", "0", "-trim", "-format", "%h", "info:"];
         let height: u32 = desktop.run(&[&["convert", &before, &after], &changed[..]].concat())?.parse()?;
         ensure!((8..=34).contains(&height), "it changed {height} rows of pixels in {title}");
     }

@@ -85,7 +85,8 @@ impl Errand {
         let next = self.with_files(move |folders| {
             let sessions = Inbox::new(snapshot).to_visit(user_is_at);
             let click = || Origin::Click { activation_token: None };
-            let within_reach = sessions.iter().find(|session| plan(session, &settings, folders, click()).goes_somewhere());
+            let within_reach =
+                sessions.iter().find(|session| plan(session, &settings, folders, click()).goes_somewhere());
             within_reach.or(sessions.first()).cloned().context("No session needs you.")
         });
         let session = next.await?;

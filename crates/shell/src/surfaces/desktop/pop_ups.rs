@@ -36,7 +36,14 @@ impl PopUps {
     }
 
     /// `spot` is where the list leaves room for the panel. Returns the alerts that neither can show.
-    pub fn show(&mut self, view: &View, lookout: &Lookout, spot: Option<Spot>, theme: Appearance, now: Instant) -> Vec<Key> {
+    pub fn show(
+        &mut self,
+        view: &View,
+        lookout: &Lookout,
+        spot: Option<Spot>,
+        theme: Appearance,
+        now: Instant,
+    ) -> Vec<Key> {
         self.sample.take_if(|sample| sample.is_over(now));
         self.notice.take_if(|(said, _)| now >= *said + NOTICE_STAY);
         let sample = self.sample.iter().map(|sample| &sample.alert);
@@ -51,7 +58,12 @@ impl PopUps {
 
         self.panel.show(&plan.panel, alerts.len().saturating_sub(1), spot.unwrap_or_default(), theme);
         let cards = plan.banners.iter().map(Card::new).collect();
-        self.banners.show(banner::arrange(cards, self.notice.clone(), lookout.known.banners, plan.banners_sound));
+        self.banners.show(banner::arrange(
+            cards,
+            self.notice.clone(),
+            lookout.known.banners,
+            plan.banners_sound,
+        ));
         if let Some(kind) = plan.sound {
             spawn_local(system::play(kind));
         }
@@ -63,7 +75,11 @@ impl PopUps {
     }
 
     pub fn record(&mut self, pop_up: PopUp, keys: &[Key], has_shown: bool) {
-        if has_shown { self.router.shown(pop_up, keys) } else { self.router.failed(pop_up, keys) }
+        if has_shown {
+            self.router.shown(pop_up, keys)
+        } else {
+            self.router.failed(pop_up, keys)
+        }
         if let Some(sample) = &mut self.sample {
             sample.record(pop_up, keys, has_shown);
         }

@@ -105,7 +105,12 @@ impl Presenter {
         self.list.show(&self.view.snapshot, theme);
         let reach = Reach { has_desktop: self.lookout.known.has_desktop, unshown };
         self.reach.send_if_modified(|told| mem::replace(told, reach) != *told);
-        let deadlines = [self.pop_ups.deadline(), self.next_tick(), self.tray.deadline(), self.lookout.awaited_until(now)];
+        let deadlines = [
+            self.pop_ups.deadline(),
+            self.next_tick(),
+            self.tray.deadline(),
+            self.lookout.awaited_until(now),
+        ];
         deadlines.into_iter().flatten().min()
     }
 
