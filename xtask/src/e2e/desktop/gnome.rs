@@ -1,22 +1,17 @@
 //! The banners on the real GNOME Shell. It is slow to start, so one case does it all.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use yourturn::storage::files;
 
-use super::{blocked, start};
-use crate::agents::Action::{IsAnswered, IsKilled, Prompts};
+use super::{NOTING_TERMINAL, blocked, died, start};
+use crate::agents::Action::{IsAnswered, Prompts};
 use crate::desktop::Gnome;
 use crate::process::wait_until;
 
-/// This terminal leaves a file, instead of starting an agent.
-const SETTINGS: &str = "desktop.surface = 'banner'\ncommands.terminal = ['sh', '-c', 'touch ~/opened']";
-
 pub fn six_handoffs(program: &Path) -> Result<()> {
     let gnome = Gnome::start(program)?;
-    let (mut home, _monitor) = start(program, &gnome.desktop, SETTINGS)?;
+    let (mut home, _monitor) = start(program, &gnome.desktop, NOTING_TERMINAL)?;
     let expect = |banners: &[&str]| {
         let mut seen = Vec::new();
         let waited = wait_until("GNOME has the right banners", || {
@@ -47,17 +42,11 @@ pub fn six_handoffs(program: &Path) -> Result<()> {
     expect(&["one: Claude finished"])?;
     home.expect_waiting(&["one"])?;
 
-    // A session that has ended is opened in a new terminal.
-    let mut dying = home.working("claude", "infra")?;
-    let (folder, transcript) = (home.path("infra"), home.path(&dying.transcript));
-    fs::create_dir(&folder)?;
-    let moved = fs::read_to_string(&transcript)?.replace("/home/dev/infra", &folder.to_string_lossy());
-    files::write_atomically(&transcript, moved.as_bytes())?;
     home.play(&mut finished[0], Prompts)?;
     expect(&[])?;
-    home.play(&mut dying, IsKilled)?;
+    let dead = died(&mut home, "infra")?;
     expect_visible("infra")?;
     gnome.click_banner()?;
     wait_until("the click opens it", || Ok(home.path("opened").exists()))?;
-    wait_until("it is seen", || Ok(home.snapshot()?.waiting().all(|row| row.id.as_str() != dying.id)))
+    wait_until("it is seen", || Ok(home.snapshot()?.waiting().all(|row| row.id.as_str() != dead.id)))
 }

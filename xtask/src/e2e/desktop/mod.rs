@@ -6,9 +6,11 @@ mod pop_ups;
 mod tray;
 mod windows;
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use yourturn::storage::files;
 
 use super::Case;
 use crate::agents::{Action, Agent};
@@ -27,6 +29,7 @@ pub const CASES: &[Case] = &[
     ("a panel that cannot appear gives way to a banner", pop_ups::panel_fails),
     ("a pause and Do Not Disturb hold an alert until they end", pop_ups::quiet),
     ("a jump that fails says why, and leaves the alert", pop_ups::failed_jump),
+    ("the activation token of a banner reaches the new terminal", pop_ups::activation_token),
     ("test-alert shows a sample on each pop-up", pop_ups::sample),
     ("the time from a completion to the panel", pop_ups::latency),
     ("the count on the panel opens the list, and the panel keeps clear of it", windows::panel_and_list),
@@ -46,6 +49,21 @@ pub const CASES: &[Case] = &[
 
 const BANNER: &str = "[desktop]\nsurface = \"banner\"\n";
 const BOTH: &str = "[desktop]\nsurface = \"both\"\nlinger = \"forever\"\n";
+/// Banners, and a terminal that notes its activation token instead of starting an agent.
+const NOTING_TERMINAL: &str =
+    "desktop.surface = 'banner'\ncommands.terminal = ['sh', '-c', 'echo $XDG_ACTIVATION_TOKEN > ~/opened']";
+
+/// A new session whose agent has been killed, so that it is opened in a new terminal.
+fn died(home: &mut Home, project: &str) -> Result<Agent> {
+    let mut agent = home.working("claude", project)?;
+    let (folder, transcript) = (home.path(project), home.path(&agent.transcript));
+    fs::create_dir(&folder)?;
+    let moved =
+        fs::read_to_string(&transcript)?.replace(&format!("/home/dev/{project}"), &folder.to_string_lossy());
+    files::write_atomically(&transcript, moved.as_bytes())?;
+    home.play(&mut agent, Action::IsKilled)?;
+    Ok(agent)
+}
 
 /// A new session that asks for leave to run a command.
 fn blocked(home: &mut Home, project: &str) -> Result<Agent> {

@@ -1,12 +1,13 @@
 //! When the panel and the banners come and go.
 
+use std::fs;
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::{BANNER, BOTH, blocked, start};
+use super::{BANNER, BOTH, NOTING_TERMINAL, blocked, died, start};
 use crate::agents::Action::{AsksPermission, Calls, Completes, IsAnswered, Prompts};
 use crate::desktop::{DISMISS, Desktop, Icon, LIST, OPEN, PANEL, SNOOZE, aim};
 use crate::home::Home;
@@ -190,6 +191,38 @@ pub fn failed_jump(program: &Path) -> Result<()> {
     desktop.expect(true, 1)?;
     desktop.keep_picture("failed-jump")?;
     home.expect_waiting(&["shop-api"])
+}
+
+/// dunst sends no token, so the test sends the two signals that a Wayland desktop does for a click.
+pub fn activation_token(program: &Path) -> Result<()> {
+    let desktop = Desktop::start()?;
+    let mut home = Home::on(&desktop, program)?;
+    home.configure(NOTING_TERMINAL)?;
+    home.variables.insert("WAYLAND_DISPLAY".into(), home.path("no-display").into());
+    let _monitor = home.start()?;
+    died(&mut home, "infra")?;
+    desktop.expect(false, 1)?;
+    aim();
+    // dunst counts its banners up.
+    let id = desktop.run(&["dunstify", "--printid", "Next"])?.parse::<u32>()? - 1;
+    for (signal, text) in [("ActivationToken", "token-1"), ("ActionInvoked", "default")] {
+        let words = [
+            format!("org.freedesktop.Notifications.{signal}"),
+            format!("uint32:{id}"),
+            format!("string:{text}"),
+        ];
+        desktop.run(&[
+            "dbus-send",
+            "--type=signal",
+            "/org/freedesktop/Notifications",
+            &words[0],
+            &words[1],
+            &words[2],
+        ])?;
+    }
+    wait_until("it has the token", || {
+        Ok(fs::read_to_string(home.path("opened")).is_ok_and(|it| it == "token-1\n"))
+    })
 }
 
 pub fn sample(program: &Path) -> Result<()> {
