@@ -9,7 +9,7 @@ use crate::evidence::{Evidence, Status};
 const USUAL_DELAY: SignedDuration = SignedDuration::from_secs(10);
 
 /// How far one session's stamps are behind.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Lag(SignedDuration);
 
 impl Lag {

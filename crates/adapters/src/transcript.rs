@@ -18,7 +18,7 @@ use crate::turn::{Phase, Turn};
 
 /// How far apart a process's coming or going and its writes may be stamped.
 const SLACK: Duration = Duration::from_secs(2);
-/// A file that is being copied grows for a moment after it appears, but with nothing new.
+/// A file that is being copied grows for a moment after it appears, and faster than its events happened.
 const TIME_TO_COPY: Duration = Duration::from_secs(1);
 /// Bounds what is remembered of a large history that was copied, and so looks fresh.
 const MOST_SHELVED: usize = 1024;
@@ -95,9 +95,8 @@ impl<C: Conversation> Transcripts<C> {
         }
         let (before, length, heard) = (transcript.extent, transcript.follower.length(), transcript.heard());
         transcript.extent = Extent { length, heard, ..before };
-        let has_grown = length > before.length && before.found + TIME_TO_COPY <= world.now.steady;
         if let Some(heard) = heard.filter(|&heard| Some(heard) != heard_before) {
-            if has_grown && before.heard.is_some_and(|before| before != heard) {
+            if length > before.length && before.is_followed_by(heard, world) {
                 transcript.lag.witness(heard, world.now.wall);
             }
             transcript.active = world.now.place(transcript.lag.corrected(heard));
@@ -173,9 +172,9 @@ impl<C: Conversation> Transcript<C> {
         self.owner = owner;
     }
 
-    /// The agent has just written something with this stamp elsewhere, as in its registry.
-    pub(crate) fn witness(&mut self, stamp: Timestamp, world: &World) {
-        self.lag.witness(stamp, world.now.wall);
+    /// Something else that the agent writes, such as its registry, has just shown how its clock runs.
+    pub(crate) fn set_lag(&mut self, lag: Lag) {
+        self.lag = lag;
     }
 
     /// When its last event happened.
@@ -201,6 +200,15 @@ impl<C: Conversation> Transcript<C> {
 
     fn heard(&self) -> Option<Timestamp> {
         self.summary().turn().heard
+    }
+}
+
+impl Extent {
+    /// Whether an event with this stamp, in what was appended, has only just been written.
+    fn is_followed_by(&self, stamp: Timestamp, world: &World) -> bool {
+        let is_being_copied =
+            |last| world.now.steady < self.found + TIME_TO_COPY && elapsed(last, stamp) > SLACK;
+        self.heard.is_some_and(|last| last != stamp && !is_being_copied(last))
     }
 }
 

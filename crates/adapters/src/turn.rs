@@ -45,8 +45,6 @@ pub(crate) enum Event {
     Said(Excerpt),
     /// The model's last words, unless more follows.
     Answered(Mark),
-    /// The answer is final, and only background commands keep the agent busy.
-    Lingered(Mark),
     Completed(Mark),
     /// The turn ended, but background agents will resume it.
     Delegated,
@@ -92,6 +90,8 @@ pub enum Phase {
     Idle,
     Open,
     Answered(Mark),
+    /// The answer is final, and only background commands keep the agent busy. No record says so: a source
+    /// sets this from what else it knows.
     Lingering(Mark),
     Delegated,
     Completed(Mark),
@@ -191,10 +191,7 @@ impl Phase {
             (Event::Delegated, Completed(_)) => Delegated,
             (_, Idle | Completed(_) | Failed(..)) => return None,
             (Event::Delegated, _) => Delegated,
-            (Event::Lingered(_) | Event::Stirred, Lingering(_)) => return None,
-            (Event::Lingered(_), Answered(first)) => Lingering(first.clone()),
-            (Event::Lingered(mark), _) => Lingering(mark.clone()),
-            (Event::Completed(_), Answered(first) | Lingering(first)) => Completed(first.clone()),
+            (Event::Completed(_), Answered(first)) => Completed(first.clone()),
             (Event::Completed(mark), _) => Completed(mark.clone()),
             (Event::Stirred, Answered(_) | Delegated) => self.clone(),
             _ => Open,

@@ -58,7 +58,7 @@ impl Asks {
             let Waiting { entry, ask, .. } = &waiting;
             let known = earlier.remove(&entry.session).filter(|inquiry| inquiry.mark == ask.mark);
             let mut inquiry = known.unwrap_or_else(|| {
-                let since = world.now.place(ask.since);
+                let since = world.now.place(entry.lag.corrected(ask.since));
                 Inquiry { mark: ask.mark.clone(), since, next_look: Some(since + LOOKS[0]), found: None }
             });
             if inquiry.next_look.is_some_and(|look| look <= now) {

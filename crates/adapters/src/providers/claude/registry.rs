@@ -14,6 +14,7 @@ use crate::details::{Reason, title_from};
 use crate::evidence::Status;
 use crate::ids::{Mark, Pid, SessionId};
 use crate::jsonl::{self, Object};
+use crate::lag::Lag;
 use crate::owner::Sighting;
 use crate::process::{Claim, Presence};
 use crate::source::{World, file_name};
@@ -38,6 +39,8 @@ pub(super) struct Entry {
     pub(super) status: Option<Status>,
     /// When a prompt was last submitted, even one that a hook refused, or a dialog was opened or closed.
     pub(super) visited: Option<Timestamp>,
+    /// As the last change of status showed it.
+    pub(super) lag: Lag,
     pub(super) cwd: Option<String>,
     pub(super) version: Option<String>,
     pub(super) entrypoint: Option<Entrypoint>,
@@ -55,8 +58,8 @@ pub(super) struct Entry {
 /// What reading an entry has shown.
 pub(super) struct Change {
     pub(super) session: SessionId,
-    /// The stamp of a status that has just replaced another.
-    pub(super) stamp: Option<Timestamp>,
+    /// Known if a status has just replaced another.
+    pub(super) lag: Option<Lag>,
 }
 
 /// The folder also holds secret `.key` files, which must never be opened.
@@ -92,6 +95,7 @@ impl Registry {
             Some(running @ Presence::Running(_)) => running,
             _ => world.processes.check(&entry.claim),
         };
+        entry.lag = known.as_ref().map(|known| known.lag).unwrap_or_default();
         let known = known.filter(|known| known.session == entry.session);
         let is_in_dialog = |entry: &Entry| matches!(entry.status, Some(Status::InDialog(_)));
         let stamp = entry.status.as_ref().map(Status::since);
@@ -101,7 +105,8 @@ impl Registry {
         };
         entry.visited = entry.visited.max(dialog);
         let stamp = stamp.filter(|_| known.is_some_and(|known| known.status != entry.status));
-        let change = entry.is_open().then(|| Change { session: entry.session.clone(), stamp });
+        stamp.into_iter().for_each(|stamp| entry.lag.witness(stamp, world.now.wall));
+        let change = entry.is_open().then(|| Change { session: entry.session.clone(), lag: stamp.map(|_| entry.lag) });
         self.entries.insert(path.to_owned(), entry);
         change
     }
@@ -190,6 +195,7 @@ impl Entry {
             since,
             status: status(entry, now),
             visited: entry.millis("promptedAt"),
+            lag: Lag::default(),
             cwd: entry.string("cwd"),
             version: entry.string("version"),
             entrypoint: Entrypoint::of(entry),

@@ -100,6 +100,7 @@ impl Source for Sessions {
             let owner = Owner::Unknown.after(entry.sighting(), world.now.wall);
             let mut evidence = Evidence { id: entry.session.clone(), owner, ..Evidence::default() };
             self.join(&Records::default(), &mut evidence, world);
+            entry.lag.correct(&mut evidence);
             reading.evidence.push(evidence);
         }
         reading.note_unreadable(&self.registry.unreadable);
@@ -152,13 +153,13 @@ impl Sessions {
     }
 
     fn read_entry(&mut self, path: &Path, world: &World) {
-        let Some(Change { session, stamp }) = self.registry.read(path, world) else { return };
+        let Some(Change { session, lag }) = self.registry.read(path, world) else { return };
         if !self.follows(&session) {
             self.find_transcripts(&session, world);
         }
-        let Some(stamp) = stamp else { return };
+        let Some(lag) = lag else { return };
         let own = self.transcripts.files.values_mut().filter(|file| file.summary().id == session);
-        own.for_each(|transcript| transcript.witness(stamp, world));
+        own.for_each(|transcript| transcript.set_lag(lag));
     }
 
     fn find_owners(&mut self, world: &World) {
@@ -190,8 +191,10 @@ impl Sessions {
         };
         let is_new_session = role == Role::Conversation && !self.transcripts.files.contains_key(path);
         self.transcripts.read(path, world, || Records::new(SessionId::new(name), role));
-        if self.registry.entry_of(&SessionId::new(name)).is_none() {
-            self.transcripts.forget_if_cold(path, world);
+        match (self.registry.entry_of(&SessionId::new(name)), self.transcripts.files.get_mut(path)) {
+            (Some(entry), Some(transcript)) if is_new_session => transcript.set_lag(entry.lag),
+            (Some(_), _) => {}
+            (None, _) => self.transcripts.forget_if_cold(path, world),
         }
         if is_new_session && self.transcripts.files.contains_key(path) {
             // The watcher will follow this folder from now on, but the first report must be right too.

@@ -1,6 +1,7 @@
 //! `thread-writer-locks/<thread id>.lock`, which is held for as long as a thread is loaded.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::Duration;
@@ -43,6 +44,10 @@ impl Locks {
         let mut new = Vec::new();
         for path in paths {
             let Some(thread) = file_name(path).strip_suffix(".lock").map(SessionId::new) else { continue };
+            // Only a lock that is known to be gone has been let go.
+            if path.try_exists().is_err_and(|error| error.kind() != ErrorKind::NotADirectory) {
+                continue;
+            }
             let known = self.locks.remove(&thread).filter(|known| known.holder != Presence::Absent);
             let Some(made) = modified(path) else { continue };
             let lock = known.filter(|known| known.made == made).unwrap_or_else(|| {

@@ -10,6 +10,7 @@ use super::store::{Head, Version};
 use crate::details::{Client, Context, Details};
 use crate::evidence::{Evidence, Role, Status};
 use crate::ids::Mark;
+use crate::lag::Lag;
 use crate::launch::Launch;
 use crate::owner::{Owner, Sighting};
 use crate::source::World;
@@ -21,6 +22,7 @@ pub(super) struct Session {
     pub(super) head: Head,
     pub(super) progress: Progress,
     pub(super) owner: Owner,
+    lag: Lag,
     /// Who asked for this turn, where a process has shown it.
     pub(super) asker: Option<Asker>,
     /// Version 1: the last request that the log has for each running tool.
@@ -37,11 +39,15 @@ pub(super) enum Asker {
 
 impl Session {
     pub(super) fn new(head: Head, progress: Progress) -> Session {
-        let (owner, asker, requests, launches) = Default::default();
-        Session { head, progress, owner, asker, requests, launches }
+        let (owner, lag, asker, requests, launches) = Default::default();
+        Session { head, progress, owner, lag, asker, requests, launches }
     }
 
-    pub(super) fn renew(&mut self, head: Head, progress: Progress) {
+    pub(super) fn renew(&mut self, head: Head, progress: Progress, world: &World) {
+        // An earlier last event means that a message was taken back, and not that one has arrived.
+        if let Some(heard) = progress.turn.heard.filter(|&heard| Some(heard) > self.progress.turn.heard) {
+            self.lag.witness(heard, world.now.wall);
+        }
         let context = progress.context.or(self.progress.context);
         (self.head, self.progress) = (head, Progress { context, ..progress });
         self.requests.retain(|call, _| self.progress.turn.is_calling(call));
@@ -54,7 +60,7 @@ impl Session {
 
     pub(super) fn last_heard(&self) -> Timestamp {
         let gone = if let Owner::Gone { at, .. } = self.owner { at } else { None };
-        self.progress.turn.heard.max(gone).unwrap_or(self.head.created)
+        self.heard().max(gone).unwrap_or(self.head.created)
     }
 
     pub(super) fn evidence(&self, root: &Path, world: &World) -> Evidence {
@@ -65,7 +71,7 @@ impl Session {
             (None, None) if head.denies_questions => Role::Automation,
             (None, _) => Role::Conversation,
         };
-        Evidence {
+        let mut evidence = Evidence {
             id: head.id.clone(),
             role,
             is_archived: head.is_archived,
@@ -85,12 +91,19 @@ impl Session {
                 ..Details::default()
             },
             ..Evidence::default()
-        }
+        };
+        self.lag.correct(&mut evidence);
+        evidence
+    }
+
+    /// The time of its last event, by our clock.
+    fn heard(&self) -> Option<Timestamp> {
+        self.progress.turn.heard.map(|heard| self.lag.corrected(heard))
     }
 
     /// A session that goes on after its owner has gone has another, which is not known yet.
     fn credible_owner(&self, world: &World) -> Owner {
-        let goes_on_after = |gone: Option<Timestamp>| match (self.progress.turn.heard, gone) {
+        let goes_on_after = |gone: Option<Timestamp>| match (self.heard(), gone) {
             (Some(heard), Some(gone)) => heard > gone,
             (Some(heard), None) => world.now.place(heard) >= world.started,
             (None, _) => false,

@@ -152,7 +152,7 @@ impl Sessions {
             });
             for (id, stored) in changes {
                 match (stored, self.sessions.get_mut(&id)) {
-                    (Some((head, progress)), Some(session)) => session.renew(head, progress),
+                    (Some((head, progress)), Some(session)) => session.renew(head, progress, world),
                     (Some((head, progress)), None) => drop(self.sessions.insert(id, Session::new(head, progress))),
                     (None, _) => {
                         self.sessions.remove(&id);
