@@ -12,6 +12,8 @@ pub struct Host {
     /// Its `TERM_PROGRAM`, for macOS, where a terminal's helper need not descend from it.
     pub term_program: Option<&'static str>,
     pub find: fn(&Search, &Lineage) -> Option<Seat>,
+    /// What it finds never says that the user is in the pane.
+    pub hides_focus: bool,
     pub title: fn(&dyn Facts, &Lineage) -> Option<String>,
     /// What the pane shows now, as plain lines.
     pub text: fn(&dyn Facts, &Lineage) -> Option<String>,
@@ -31,9 +33,9 @@ const HOSTS: &[Host] = &[
 ];
 
 impl Host {
-    /// One that can do nothing, from which the others say how they differ.
+    /// One that answers nothing, from which the others say how they differ.
     pub const MUTE: Host =
-        Host { is: |_| false, term_program: None, find: |_, _| None, title: |_, _| None, text: |_, _| None };
+        Host { is: |_| false, term_program: None, find: |_, _| None, hides_focus: false, title: |_, _| None, text: |_, _| None };
 
     pub fn of(facts: &dyn Facts, lineage: &Lineage) -> Option<&'static Host> {
         let by_variable = || {
