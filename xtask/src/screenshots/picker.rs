@@ -12,7 +12,7 @@ use crate::agents::Action::{self, AsksPermission, Calls, Completes, Prompts};
 use crate::desktop::Desktop;
 use crate::e2e::Seated;
 use crate::home::Home;
-use crate::process::wait_until;
+use crate::process::{output, wait_until};
 
 const MIGRATE: &str = "./migrate.sh --env staging --drop-old-refunds";
 const SESSIONS: [(&str, &[(Action, &str)]); 6] = [
@@ -50,13 +50,13 @@ const PANE: &str = "I have written the migration. It moves 14,202 refunds, then 
 pub fn take(program: &Path, docs: &Path, review: &Path) -> Result<()> {
     let desktop = Desktop::bare((2400, 1200))?;
     desktop.run(&["xdotool", "mousemove", "2399", "1199"])?;
-    let home = Home::on(&desktop, program)?;
-    home.configure("alerts.kinds = []\nalerts.read = '1h'")?;
+    // The monitor is kept from the desktop, or it would open windows of its own there.
+    let home = Home::new(program)?;
+    home.configure("alerts.kinds = []")?;
     fs::write(home.path("pane"), PANE)?;
     let _monitor = home.start()?;
     let socket = home.path("tmux").display().to_string();
-    let tmux =
-        |words: &[&str]| desktop.run(&[&["tmux", "-u", "-f", "/dev/null", "-S", &socket], words].concat());
+    let tmux = |words: &[&str]| output(home.script(r#"exec tmux -u -f /dev/null -S "$@""#).arg(&socket).args(words));
     let pictures = (|| {
         tmux(&[
             "new-session",

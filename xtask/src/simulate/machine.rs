@@ -310,8 +310,12 @@ impl Rim for Machine {
         Some(Box::pin(async move { life.changed().await.unwrap_or_default() }))
     }
 
-    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {
-        Box::pin(std::future::ready(self.state().user_is_at.as_deref() == Some(session.id.as_str())))
+    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<notifier::Presence>> {
+        let presence = |session: &Arc<Session>| match self.state().user_is_at.as_deref() == Some(session.id.as_str()) {
+            true => notifier::Presence::There,
+            false => notifier::Presence::Elsewhere,
+        };
+        Box::pin(std::future::ready(sessions.iter().map(presence).collect()))
     }
 
     fn thread(&self, name: &str) -> Arc<dyn Thread> {

@@ -8,9 +8,11 @@ use adapters::process::{Processes, System};
 use adapters::{Panes, Pid};
 use aggregator::Session;
 use jiff::Timestamp;
+use notifier::Presence;
 use tokio::sync::Semaphore;
 use watcher::{Area, Inbox, SystemEvents, Watches};
 
+use crate::open::Lookout;
 use crate::terminals::LivePanes;
 
 pub type Eventually<T> = Pin<Box<dyn Future<Output = T> + Send>>;
@@ -32,7 +34,8 @@ pub trait Rim: Send + Sync {
     /// Completes when the process ends. None if that can only be found by polling.
     fn exit_of(&self, pid: Pid) -> Option<Eventually<()>>;
 
-    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool>;
+    /// One answer for each session.
+    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<Presence>>;
 
     /// Marks a place at which the simulator can crash the actor: before a handler, or in the middle of one.
     fn crash_point(&self) {}
@@ -51,6 +54,7 @@ struct SystemThread {
 #[derive(Default)]
 pub struct ThisMachine {
     panes: Arc<LivePanes>,
+    lookout: Arc<Lookout>,
 }
 
 /// Each look for the user takes a thread, so a flood of handoffs must queue.
@@ -81,18 +85,15 @@ impl Rim for ThisMachine {
         Some(Box::pin(crate::system::exit::of(pid)?))
     }
 
-    fn user_is_at(&self, session: Arc<Session>) -> Eventually<bool> {
+    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<Presence>> {
+        let lookout = self.lookout.clone();
         Box::pin(async move {
-            // Most sessions that cannot be placed are spared a thread.
-            if session.pid.is_none() || session.host.is_some() {
-                return false;
-            }
             let turn = LOOKING.acquire().await;
             let look = move || {
                 let _turn = turn;
-                crate::open::user_is_at(&session)
+                lookout.presence(&sessions)
             };
-            tokio::task::spawn_blocking(look).await.unwrap_or(false)
+            tokio::task::spawn_blocking(look).await.unwrap_or_default()
         })
     }
 }

@@ -34,11 +34,13 @@ fn konsole_selects_the_tab_and_kwin_raises_the_window() {
 #[test]
 fn gnome_terminal_selects_the_tab_and_on_wayland_that_is_all() {
     let tab = "GNOME_TERMINAL_SERVICE=:1.42 GNOME_TERMINAL_SCREEN=/org/gnome/Terminal/screen/5c1e_07ab";
-    on(
+    let gnome = on(
         Os::Linux,
         &["9 gnome-terminal-", &format!("100 claude {tab} {WAYLAND} XDG_CURRENT_DESKTOP=ubuntu:GNOME")],
-    )
-    .check(&[
+    );
+    assert!(gnome.plan().to_string().starts_with("Would change nothing"));
+    assert_eq!(gnome.presence(), Presence::Unknowable);
+    gnome.answering("GetResultMetas", "array [ ]").check(&[
         "Would select its tab, in GNOME Terminal. It has no window that can be raised.",
         &format!(
             "{DBUS} /org/gnome/Terminal/SearchProvider org.gnome.Shell.SearchProvider2.ActivateResult \

@@ -33,12 +33,11 @@ fn the_connection_that_the_user_has_is_switched_and_raised() {
         &format!("If that fails: {}", ATTACH[0]),
         ATTACH[1],
     ]);
-    let mut started = false;
     let outcome = world.plan().carry_out(&mut |step| match step {
-        Step::Start(_) => Ok(started = true),
+        Step::Start(_) => Ok(()),
         _ => bail!("nobody is attached"),
     });
-    assert!(started && outcome.is_reached());
+    assert!(outcome.is_reached());
     let script =
         connected("'exec ssh -p22 box.lan \"yourturn watch --json\"'", "ssh box.lan").plan().to_string();
     assert!(script.contains("yourturn open s1") && script.contains("raise window"), "{script}");

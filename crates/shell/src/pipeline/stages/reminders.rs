@@ -143,7 +143,7 @@ impl RemindersStage {
         }
         if !questions.is_empty() && self.given.mode.runs_on() {
             let (keys, sessions): (Vec<_>, _) = questions.into_iter().unzip();
-            let answers = presence(self.given.rim.clone(), sessions);
+            let answers = self.given.rim.presence(sessions);
             self.hear_later(answers, |answers| {
                 ToReminders::Presence(keys.into_iter().zip(answers).collect())
             });
@@ -172,14 +172,4 @@ impl RemindersStage {
         self.archived = self.memory.queue.ledger().clone();
         self.given.archive.save(self.archived.clone()).await
     }
-}
-
-fn presence(rim: Arc<dyn Rim>, sessions: Vec<Arc<aggregator::Session>>) -> Eventually<Vec<Presence>> {
-    Box::pin(async move {
-        let mut answers = Vec::new();
-        for session in sessions {
-            answers.push(if rim.user_is_at(session).await { Presence::There } else { Presence::Elsewhere });
-        }
-        answers
-    })
 }
