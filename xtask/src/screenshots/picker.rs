@@ -56,7 +56,8 @@ pub fn take(program: &Path, docs: &Path, review: &Path) -> Result<()> {
     fs::write(home.path("pane"), PANE)?;
     let _monitor = home.start()?;
     let socket = home.path("tmux").display().to_string();
-    let tmux = |words: &[&str]| output(home.script(r#"exec tmux -u -f /dev/null -S "$@""#).arg(&socket).args(words));
+    let tmux =
+        |words: &[&str]| output(home.script(r#"exec tmux -u -f /dev/null -S "$@""#).arg(&socket).args(words));
     let pictures = (|| {
         tmux(&[
             "new-session",

@@ -311,10 +311,11 @@ impl Rim for Machine {
     }
 
     fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<notifier::Presence>> {
-        let presence = |session: &Arc<Session>| match self.state().user_is_at.as_deref() == Some(session.id.as_str()) {
-            true => notifier::Presence::There,
-            false => notifier::Presence::Elsewhere,
-        };
+        let presence =
+            |session: &Arc<Session>| match self.state().user_is_at.as_deref() == Some(session.id.as_str()) {
+                true => notifier::Presence::There,
+                false => notifier::Presence::Elsewhere,
+            };
         Box::pin(std::future::ready(sessions.iter().map(presence).collect()))
     }
 

@@ -34,8 +34,14 @@ const HOSTS: &[Host] = &[
 
 impl Host {
     /// One that answers nothing, from which the others say how they differ.
-    pub const MUTE: Host =
-        Host { is: |_| false, term_program: None, find: |_, _| None, hides_focus: false, title: |_, _| None, text: |_, _| None };
+    pub const MUTE: Host = Host {
+        is: |_| false,
+        term_program: None,
+        find: |_, _| None,
+        hides_focus: false,
+        title: |_, _| None,
+        text: |_, _| None,
+    };
 
     pub fn of(facts: &dyn Facts, lineage: &Lineage) -> Option<&'static Host> {
         let by_variable = || {

@@ -34,7 +34,8 @@ impl Place {
             Some(server) => (lineage.inside.last()?.pid, Holder::Tmux(server)),
             None => (outermost_with_a_tty(facts, &lineage)?, holder(&lineage)),
         };
-        let can_be_asked = Host::of(facts, &lineage).map_or_else(|| window::is_one_pane(&lineage), |host| !host.hides_focus);
+        let can_be_asked =
+            Host::of(facts, &lineage).map_or_else(|| window::is_one_pane(&lineage), |host| !host.hides_focus);
         Some(Place { root, holder, can_show_presence: can_be_asked && !lineage.is_behind_an_editor() })
     }
 

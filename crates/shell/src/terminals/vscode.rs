@@ -12,7 +12,8 @@ use super::host::Host;
 use super::machine::{Lineage, Step};
 use super::{Search, Seat, only, window};
 
-pub(super) const HOST: Host = Host { is: |name| editor(name).is_some(), find, hides_focus: true, ..Host::MUTE };
+pub(super) const HOST: Host =
+    Host { is: |name| editor(name).is_some(), find, hides_focus: true, ..Host::MUTE };
 
 struct Editor {
     /// Also the name of its data folder.
