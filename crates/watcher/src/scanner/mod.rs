@@ -95,9 +95,6 @@ impl Scanner {
     }
 
     pub(crate) fn recover(&mut self, now: Now) -> BTreeSet<PathBuf> {
-        let is_never_cold =
-            |file: &Path| self.areas.iter().any(|it| it.is_never_cold && file.starts_with(&it.folder));
-        self.warm.shelve_surplus(|file| !self.interest.files.contains(file) && !is_never_cold(file));
         self.check_live(now);
         // Without watches this is the only way to see a new file, and not just a precaution.
         let share = if self.folders.lacks_watches() { usize::MAX } else { FOLDERS_PER_RECOVERY };
@@ -217,9 +214,11 @@ impl Scanner {
         if kind.is_some_and(|kind| kind.is_file()) {
             let is_wanted = entry.file_name().to_str().is_some_and(area.accepts);
             let stamp = Stamp::of(&is_wanted.then(|| entry.metadata())?.ok()?);
-            let warm = (!self.is_cold(stamp, area, now)).then(|| entry.path());
-            if let Some(file) = warm.filter(|file| !self.warm.is_shelved(file, stamp)) {
-                self.note(&file, stamp);
+            if area.is_never_cold {
+                self.note(&entry.path(), stamp);
+            } else if !self.is_cold(stamp, area, now) {
+                let file = entry.path();
+                self.changed.extend(self.warm.note_or_shelve(&file, stamp).then_some(file));
             }
             return None;
         }
@@ -241,8 +240,7 @@ impl Scanner {
         };
         let can_be_forgotten = !self.interest.files.contains(file)
             && self.warm.get(file).is_none_or(|known| known == stamp)
-            && (self.warm.is_shelved(file, stamp)
-                || self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now)));
+            && self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now));
         if can_be_forgotten {
             self.warm.forget(file);
         } else {

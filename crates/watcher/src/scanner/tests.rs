@@ -18,14 +18,14 @@ fn a_copied_history_is_reported_once_and_then_left_alone_until_it_changes() {
     files.iter().for_each(|file| fs::write(file, "old").unwrap());
     let mut scanner = scanner_of(folder.path());
     assert_eq!(scanner.everything(now()).len(), files.len());
-    scanner.follow(Interest { files: [files[0].clone()].into(), ..Interest::default() });
+    assert!(scanner.warm.paths().count() < files.len());
+    let shelved = files.iter().find(|file| !scanner.knows(file)).unwrap();
     // Enough recoveries for the sweep to list the folder again.
     let recoveries = |scanner: &mut Scanner| Vec::from_iter((0..12).flat_map(|_| scanner.recover(now())));
 
     assert_eq!(recoveries(&mut scanner), [] as [PathBuf; 0]);
-    assert_eq!(Vec::from_iter(scanner.warm.paths()), [&files[0]]);
-    fs::write(&files[7], "resumed").unwrap();
-    assert_eq!(recoveries(&mut scanner), [files[7].clone()]);
+    fs::write(shelved, "resumed").unwrap();
+    assert_eq!(recoveries(&mut scanner), std::slice::from_ref(shelved));
 }
 
 /// A link to itself gives an error that even root cannot get past.

@@ -6,14 +6,13 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// More files than this, warm by their times and of no interest to the reader, are a history that was
-/// copied or restored.
-const MOST_UNFOLLOWED: usize = 256;
+/// More warm files than this are most likely a history that was copied or restored.
+const MOST: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Warm {
     files: BTreeMap<PathBuf, Stamp>,
-    /// Fingerprints of files whose times are wrong. Each counts as cold until it changes.
+    /// Fingerprints of the files beyond that, which were reported once.
     shelved: BTreeSet<u64>,
 }
 
@@ -57,17 +56,16 @@ impl Warm {
         self.files.extract_if(.., move |file, _| file.starts_with(folder)).map(|(file, _)| file)
     }
 
-    /// Stops checking the files that the reader has been told of and does not want, if they are many.
-    pub(super) fn shelve_surplus(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
-        if self.files.len() > MOST_UNFOLLOWED
-            && self.paths().filter(|file| is_unwanted(file)).count() > MOST_UNFOLLOWED
-        {
-            let unwanted = self.files.extract_if(.., |file, _| is_unwanted(file));
-            self.shelved.extend(unwanted.map(|(file, stamp)| fingerprint(&file, stamp)));
+    /// For a file that is warm only by its time. Returns whether it is new, or has changed. Past a certain
+    /// number such files are not checked any more, until they change or the reader follows them.
+    pub(super) fn note_or_shelve(&mut self, file: &Path, stamp: Stamp) -> bool {
+        match self.files.contains_key(file) || self.files.len() < MOST && !self.is_shelved(file, stamp) {
+            true => self.note(file, stamp),
+            false => self.shelved.insert(fingerprint(file, stamp)),
         }
     }
 
-    pub(super) fn is_shelved(&self, file: &Path, stamp: Stamp) -> bool {
+    fn is_shelved(&self, file: &Path, stamp: Stamp) -> bool {
         self.shelved.contains(&fingerprint(file, stamp))
     }
 }
