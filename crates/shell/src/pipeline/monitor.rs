@@ -93,20 +93,6 @@ impl Monitor {
         self.respond(Response::Acknowledge(keys)).await
     }
 
-    pub fn snooze(&self, key: Key) {
-        let monitor = self.clone();
-        tokio::spawn(async move { monitor.respond(Response::Snooze(key, None)).await });
-    }
-
-    /// Silences alerts for `duration`, or until they are resumed.
-    pub async fn pause(&self, duration: Option<Duration>) -> Result<()> {
-        self.respond(Response::Pause { length: duration, screen_only: false }).await
-    }
-
-    pub async fn resume(&self) -> Result<()> {
-        self.respond(Response::Resume).await
-    }
-
     /// Asks the aggregator for what a snapshot leaves out.
     pub async fn inspect<T: Send + 'static>(
         &self,

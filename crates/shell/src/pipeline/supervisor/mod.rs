@@ -4,6 +4,7 @@
 mod child;
 mod doors;
 mod providers;
+mod recipes;
 mod remotes;
 
 use std::collections::BTreeMap;
@@ -11,34 +12,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ::aggregator::{Key, Responses};
+use aggregator::{Key, Responses};
 use adapters::Provider;
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
-use watcher::Area;
 
 use self::child::{Child, Recipe};
 pub(super) use self::doors::Doors;
 use self::providers::{Found, Seat};
-use super::actor::{Kept, Role};
 use super::address::{Address, Outlet};
 use super::clock::Clock;
 use super::mode::Mode;
 use super::part::Part;
 use super::problems::Topic;
-use super::rim::{Eventually, Rim};
-use super::stages::aggregator::{self, Publisher, ToAggregator};
-use super::stages::archive::Archive;
-use super::stages::lookout::Plan;
-use super::stages::own_files::{self, Absent, Finding, ToOwnFiles};
-use super::stages::reminders::{self, ToReminders};
+use super::rim::Rim;
+use super::stages::aggregator::{Publisher, ToAggregator};
+use super::stages::own_files::{Absent, Finding, ToOwnFiles};
+use super::stages::reminders::ToReminders;
 use super::stages::remote::ToRemote;
 use super::stages::watcher::ToWatcher;
-use super::worker::Worker;
 use crate::storage::folders::Folders;
-use crate::storage::history::History;
 use crate::storage::settings::Settings;
-use crate::storage::state::Store;
 
 /// A part that has run this long has recovered.
 const RECOVERED_AFTER: Duration = Duration::from_secs(2);
@@ -224,71 +218,6 @@ impl Supervisor {
     fn dismiss(&self, part: &Part, cast: &mut Cast) {
         cast.children.remove(part);
         self.doors.problems.forget(part);
-    }
-
-    fn reminders(&self) -> Recipe {
-        let Doors { reminders: address, aggregator, view, notices, problems, .. } = self.doors.clone();
-        let supervisor = self.address.clone();
-        let look_again = move |provider| -> Eventually<()> {
-            let ((done, is_done), aggregator) = (oneshot::channel(), aggregator.clone());
-            supervisor.send(ToSupervisor::LookAgain(provider, done));
-            Box::pin(async move {
-                is_done.await.ok();
-                aggregator.call(ToAggregator::CatchUp).await.ok();
-            })
-        };
-        let setup = reminders::Setup {
-            myself: address.clone(),
-            mode: self.mode,
-            memory: Kept::default(),
-            archive: Archive::new(
-                Store::new(self.folders.state_file()),
-                History::in_folder(&self.folders.state()),
-                self.rim.clone(),
-                problems,
-            ),
-            responses: self.responses.clone(),
-            view,
-            notices,
-            rim: self.rim.clone(),
-            look_again: Arc::new(look_again),
-        };
-        Recipe::Reminders(Role { address, setup })
-    }
-
-    fn aggregator(&self) -> Recipe {
-        let setup = aggregator::Setup {
-            board: Kept::default(),
-            publisher: self.publisher.clone(),
-            has_remotes: self.mode.has_remotes(),
-        };
-        Recipe::Aggregator(Role { address: self.doors.aggregator.clone(), setup })
-    }
-
-    fn own_files(&self) -> Recipe {
-        let (address, supervisor) = (self.own_files.clone(), self.address.clone());
-        let worker = Worker::new("yourturn", &*self.rim, self.doors.problems.clone());
-        let setup = own_files::Setup {
-            myself: address.clone(),
-            folders: self.folders.clone(),
-            view: self.doors.view.subscribe(),
-            lookout: self.lookout(own_files::areas(&self.folders, self.mode == Mode::Resident), worker),
-            scanned: self.doors.own_files_scanned.clone(),
-            found: Arc::new(move |finding| supervisor.send(ToSupervisor::Notice(finding))),
-        };
-        Recipe::OwnFiles(Role { address, setup })
-    }
-
-    fn lookout(&self, areas: Vec<Area>, worker: Worker) -> Plan {
-        let settings = self.doors.settings();
-        Plan {
-            areas,
-            horizon: settings.ageing.horizon(),
-            timing: settings.watch,
-            events: self.mode.runs_on().then(|| self.rim.clone()),
-            worker,
-            problems: self.doors.problems.clone(),
-        }
     }
 }
 
