@@ -98,12 +98,16 @@ fn says_why(program: &Path) -> Result<()> {
 fn passes_on(program: &Path) -> Result<()> {
     let mut here = Home::new(program)?;
     let session = json!({"provider": "quill", "id": "q", "state": "working", "since": here.stage.now()});
-    let line = json!({"event": "snapshot", "schema": 1, "sessions": [session], "problems": ["Disk\u{1b} full."]});
+    let line =
+        json!({"event": "snapshot", "schema": 1, "sessions": [session], "problems": ["Disk\u{1b} full."]});
     fs::write(here.path("line"), line.to_string())?;
     follow(&here, r#"exec yes "$(cat ~/line)""#)?;
     let mut monitor = here.start()?;
     expect_problems(&here, &["box: Disk full."])?;
-    ensure!(here.snapshot()?.providers.keys().any(|it| it.name() == "quill"), "the unknown provider is not listed");
+    ensure!(
+        here.snapshot()?.providers.keys().any(|it| it.name() == "quill"),
+        "the unknown provider is not listed"
+    );
     let agent = here.finished("claude", "shop")?;
     monitor.stream.expect(&agent, &["alerts your_turn"])
 }
