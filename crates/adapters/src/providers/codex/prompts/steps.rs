@@ -14,6 +14,8 @@ use crate::providers::codex::rollout::{Action, Asks, Due, Policy, StepId};
 /// How long Codex takes to start a command that it need not ask about. One that is likely to ask gets less.
 const PATIENCE: Duration = Duration::from_secs(1);
 const SHORT_PATIENCE: Duration = Duration::from_millis(500);
+/// A command that the sandbox stops is offered again only if it fails within this time.
+const FIRST_TRY: Duration = Duration::from_millis(500);
 /// A script goes on to its next step after this long, even if its command has not ended.
 const USUAL_YIELD: Duration = Duration::from_secs(10);
 
@@ -46,7 +48,8 @@ impl Launches {
                     return (step.step.action == Action::Patch).then(Vec::new);
                 };
                 if let Some(own) = assign(&actions, commands, could_be)[index] {
-                    return Some(vec![own.clone()]);
+                    let may_be_first_try = policy.offers_retry && own.age < FIRST_TRY;
+                    return (!may_be_first_try).then(|| vec![own.clone()]);
                 }
                 let script_age = now.steady.since(now.place(step.began));
                 let is_busy = !asks_outright(step, policy) && commands.iter().any(|it| it.age <= script_age);

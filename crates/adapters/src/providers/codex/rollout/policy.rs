@@ -7,6 +7,8 @@ pub(crate) struct Policy {
     pub(crate) asks: Asks,
     /// Commands reach the network through Codex's proxy, which can ask about a host at any moment.
     pub(crate) has_proxy: bool,
+    /// It offers to run a command again without the sandbox, if the sandbox has stopped it at once.
+    pub(crate) offers_retry: bool,
 }
 
 /// For which commands and patches it asks.
@@ -30,6 +32,7 @@ impl Policy {
             "untrusted" => Asks::Always,
             _ => Asks::Sometimes,
         };
+        self.offers_retry = settings.word("approval_policy") != "on-request";
     }
 
     /// A later `world_state` holds only what has changed.
