@@ -90,7 +90,8 @@ impl Source for Threads {
             if let Some(sighting) = sighting {
                 transcript.summary_mut().was_locked = matches!(sighting, Sighting::Marker { .. });
                 transcript.observe(sighting, world);
-            }
+ }
+ self.prompts.pass_yielded(transcript.summary_mut(), world);
         }
         self.rollouts.forget_cold(world);
         let rollouts = self.rollouts.files.values().map(Transcript::summary);

@@ -18,7 +18,7 @@ use self::commands::{Children, Family};
 use self::ledger::{Ledger, SAME_EVENT, Suspect};
 use self::log::Log;
 use self::watch::{Watch, Witnesses};
-use super::rollout::Thread;
+use super::rollout::{Rollout, Thread};
 use super::terminals::{Activity, Shown, Terminals};
 use crate::evidence::Evidence;
 use crate::ids::{Pid, SessionId};
@@ -54,6 +54,13 @@ impl Prompts {
         self.update_watches(&calling, threads, terminals, world);
         if self.read_log(threads, world) {
             self.update_watches(&calling, threads, terminals, world);
+        }
+    }
+
+    /// Tells a thread's calls which of their commands have been left running.
+    pub(super) fn pass_yielded(&self, rollout: &mut Rollout, world: &World) {
+        for (step, at) in self.watches.get(&rollout.id).into_iter().flat_map(|it| it.yielded(world.now)) {
+            rollout.calls.pass(&step, at);
         }
     }
 

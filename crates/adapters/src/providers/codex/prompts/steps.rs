@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::Now;
+use watcher::{Now, elapsed};
 
 use super::commands::{Family, assign};
 use crate::launch::Launch;
@@ -16,19 +16,27 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const SHORT_PATIENCE: Duration = Duration::from_millis(500);
 /// A command that the sandbox stops is offered again only if it fails within this time.
 const FIRST_TRY: Duration = Duration::from_millis(500);
-/// A script goes on to its next step after this long, even if its command has not ended.
-const USUAL_YIELD: Duration = Duration::from_secs(10);
+/// A step's time to yield counts from a moment before its process starts.
+const YIELD_PRECISION: Duration = Duration::from_millis(150);
 
-/// The launch of each command or patch that is due, and since when it has been.
+/// One for each command or patch that is due.
 #[derive(Default)]
-pub(super) struct Launches(BTreeMap<StepId, (Timestamp, Launch)>);
+pub(super) struct Launches(BTreeMap<StepId, Progress>);
+
+#[derive(Clone)]
+struct Progress {
+    since: Timestamp,
+    launch: Launch,
+    /// When the script will go on to its next step, if the command is still running then.
+    yields_at: Option<Timestamp>,
+}
 
 impl Launches {
     pub(super) fn follow(&mut self, due: &[Due], policy: Policy, now: Now) {
         let mut known = std::mem::take(&mut self.0);
         for step in due.iter().filter(|step| needs_leave(step, policy)) {
-            let launch = known.remove(&step.id).filter(|(since, _)| *since == step.since);
-            let new = || (step.since, Launch::new(step.since, patience(step, policy), now));
+            let launch = known.remove(&step.id).filter(|it| it.since == step.since);
+            let new = || Progress { since: step.since, launch: Launch::new(step.since, patience(step, policy), now), yields_at: None };
             self.0.insert(step.id.clone(), launch.unwrap_or_else(new));
         }
     }
@@ -37,11 +45,11 @@ impl Launches {
         let (family, before) = (LazyCell::new(list), &self.0);
         let actions: Vec<_> = due.iter().map(|step| &step.step.action).collect();
         let could_be = |index: usize, process: &_| {
-            before.get(&due[index].id).is_some_and(|(_, launch)| launch.could_be(process, now))
+            before.get(&due[index].id).is_some_and(|it| it.launch.could_be(process, now))
         };
         let mut launches = BTreeMap::new();
         for (index, step) in due.iter().enumerate() {
-            let Some((since, mut launch)) = before.get(&step.id).cloned() else { continue };
+            let Some(Progress { since, mut launch, mut yields_at }) = before.get(&step.id).cloned() else { continue };
             launch.look(now, || {
                 // A patch has no process of its own to miss.
                 let Some(Family { commands, others }) = &*family else {
@@ -49,6 +57,8 @@ impl Launches {
                 };
                 if let Some(own) = assign(&actions, commands, could_be)[index] {
                     let may_be_first_try = policy.offers_retry && own.age < FIRST_TRY;
+                    let limit = step.step.yields_after.filter(|_| step.is_certain && step.is_followed && !may_be_first_try);
+                    yields_at = limit.and_then(|limit| now.wall.checked_sub(own.age + YIELD_PRECISION).ok()?.checked_add(limit).ok());
                     return (!may_be_first_try).then(|| vec![own.clone()]);
                 }
                 let script_age = now.steady.since(now.place(step.began));
@@ -57,40 +67,44 @@ impl Launches {
                 let is_preparing = others.iter().any(|other| could_be(index, other));
                 (!is_busy && !is_preparing).then(Vec::new)
             });
-            launches.insert(step.id.clone(), (since, launch));
+            launches.insert(step.id.clone(), Progress { since, launch, yields_at });
         }
         self.0 = launches;
     }
 
     pub(super) fn has_started(&self, step: &StepId) -> bool {
-        self.0.get(step).is_some_and(|(_, launch)| launch.has_started())
+        self.0.get(step).is_some_and(|it| it.launch.has_started())
+    }
+
+    /// The steps whose commands run on while their scripts have gone further, and since when.
+    pub(super) fn yielded(&self, now: Now) -> impl Iterator<Item = (StepId, Timestamp)> {
+        self.0.iter().filter_map(move |(id, it)| Some((id.clone(), it.yields_at.filter(|&at| at <= now.wall)?)))
     }
 
     /// The step that waits for the user. Unless it asks outright, nothing else may be going on, since it
     /// could be queued behind that.
     pub(super) fn withheld<'a>(&self, due: &'a [Due<'a>], policy: Policy) -> Option<&'a Due<'a>> {
-        let is_withheld = |step: &Due| self.0.get(&step.id).is_some_and(|(_, launch)| launch.is_withheld());
+        let is_withheld = |step: &Due| self.0.get(&step.id).is_some_and(|it| it.launch.is_withheld());
         let outright = due.iter().find(|step| asks_outright(step, policy) && is_withheld(step));
         outright
             .filter(|_| due.iter().all(|step| needs_leave(step, policy)))
             .or(due.first().filter(|_| due.iter().all(|step| step.would_tell && is_withheld(step))))
     }
 
-    /// From when a prompt could stand at this step. None if a running command accounts for it.
-    pub(super) fn may_ask_from(&self, step: &Due, policy: Policy) -> Option<Timestamp> {
+    /// Whether a prompt could stand at this step. None can if a running command accounts for the wait.
+    pub(super) fn may_ask(&self, step: &Due, policy: Policy) -> bool {
         let can_ask = policy.asks != Asks::Never;
         match step.step.action {
-            Action::ForeignTool => Some(step.since),
-            _ if can_ask && policy.has_proxy => Some(step.since),
-            Action::Wait => step.is_followed.then_some(step.since),
-            _ if !can_ask => None,
-            _ if !self.has_started(&step.id) || !step.is_certain => Some(step.since),
-            _ => step.since.checked_add(USUAL_YIELD).ok().filter(|_| step.is_followed),
+            Action::ForeignTool => true,
+            _ if can_ask && policy.has_proxy => true,
+            Action::Wait => step.is_followed,
+            _ => can_ask && !(step.is_certain && self.has_started(&step.id)),
         }
     }
 
     pub(super) fn next_look(&self, now: Now) -> Option<Duration> {
-        self.0.values().filter_map(|(_, launch)| launch.next_look(now)).min()
+        let until_yield = |it: &Progress| Some(elapsed(now.wall, it.yields_at?));
+        self.0.values().filter_map(|it| it.launch.next_look(now).or_else(|| until_yield(it))).min()
     }
 }
 

@@ -39,6 +39,7 @@ pub(super) struct Watch {
     /// The step of the last prompt, and how many it has had.
     asked: Option<(StepId, usize)>,
     is_contradicted: bool,
+    needs_processes: bool,
 }
 
 struct TitleWatch {
@@ -73,7 +74,9 @@ impl Watch {
         if let Some(title) = &mut self.title {
             title.look(self.prompt.is_some(), witnesses, now);
         }
-        if self.activity() != Some(Activity::Asking) {
+        // While the title says that a lone step waits, it will also tell of the answer.
+        self.needs_processes = self.activity() != Some(Activity::Asking) || due.len() > 1;
+        if self.needs_processes {
             self.launches.look(due, policy, now, || witnesses.processes());
         }
         let has_started = |prompt: &Prompt| !prompt.had_started && self.launches.has_started(&prompt.step);
@@ -104,6 +107,10 @@ impl Watch {
         self.title.is_some() && self.activity() != Some(Activity::Working)
     }
 
+    pub(super) fn yielded(&self, now: Now) -> impl Iterator<Item = (StepId, Timestamp)> {
+        self.launches.yielded(now)
+    }
+
     pub(super) fn is_asking(&self) -> bool {
         self.prompt.is_some()
     }
@@ -121,7 +128,7 @@ impl Watch {
 
     pub(super) fn next_look(&self, now: Now) -> Option<Duration> {
         let title = self.title.as_ref().filter(|title| title.is_worth_a_look(self.prompt.is_some()));
-        let processes = self.launches.next_look(now).filter(|_| self.activity() != Some(Activity::Asking));
+        let processes = self.launches.next_look(now).filter(|_| self.needs_processes);
         title.map(|title| title.pace.next_look(now.steady)).into_iter().chain(processes).min()
     }
 
@@ -132,9 +139,8 @@ impl Watch {
     /// Each new step starts the watch afresh, unless a prompt stands.
     fn follow_title(&mut self, thread: Thread, due: &[Due], now: Now) {
         if self.prompt.is_none() {
-            let starts = due.iter().filter_map(|step| self.launches.may_ask_from(step, thread.rollout.policy));
-            let (past, future): (Vec<_>, Vec<_>) = starts.partition(|&from| from <= now.wall);
-            let from = past.into_iter().max().or(future.into_iter().min());
+            let open = due.iter().filter(|step| self.launches.may_ask(step, thread.rollout.policy));
+            let from = open.map(|step| step.since).max();
             let known = self.title.take().filter(|title| Some(title.from) == from);
             self.title = known.or_else(|| from.map(|from| TitleWatch::new(from, now)));
         }
@@ -150,7 +156,7 @@ impl Watch {
 
     fn find_prompt(&mut self, thread: Thread, due: &[Due], witnesses: &dyn Witnesses) -> Option<Prompt> {
         let (policy, title) = (thread.rollout.policy, self.title.as_ref()?);
-        let open: Vec<_> = due.iter().filter(|step| self.launches.may_ask_from(step, policy).is_some()).collect();
+        let open: Vec<_> = due.iter().filter(|step| self.launches.may_ask(step, policy)).collect();
         let is_news = |at: &Timestamp| {
             let is_after = |earlier: Timestamp| at.checked_add(SAME_EVENT).is_ok_and(|at| at >= earlier);
             open.iter().any(|step| is_after(step.since)) && title.worked.is_none_or(is_after) && *at > self.settled
@@ -178,8 +184,8 @@ impl Watch {
 
 impl TitleWatch {
     fn new(from: Timestamp, now: Now) -> TitleWatch {
-        let start = now.place(from) + watcher::elapsed(now.wall, from);
-        TitleWatch { from, pace: Pace::new(start, QUICKEST_TITLE..=SLOWEST_TITLE), shown: None, worked: None }
+        
+        TitleWatch { from, pace: Pace::new(now.place(from), QUICKEST_TITLE..=SLOWEST_TITLE), shown: None, worked: None }
     }
 
     fn look(&mut self, has_prompt: bool, witnesses: &mut dyn Witnesses, now: Now) {

@@ -35,6 +35,8 @@ struct Run {
     /// How often a script that branches has finished a step, and when the last of them began to run.
     laps: usize,
     lap_began: Option<Timestamp>,
+    /// When it last went on and left a command running.
+    yielded: Option<Timestamp>,
     /// Codex holds back every output until the model has finished its reply.
     has_reply_ended: bool,
 }
@@ -111,8 +113,9 @@ impl Calls {
             since: at,
             laps: 0,
             lap_began: None,
-            has_reply_ended: false,
-        });
+            yielded: None,
+ has_reply_ended: false,
+ });
     }
 
     pub(super) fn await_cell(&mut self, call: &Mark, cell: &str) {
@@ -146,7 +149,7 @@ impl Calls {
         let is_named = self.runs.iter().any(|run| Some(&run.call) == ending.id.as_ref());
         let could_be = |run: &Run| match is_named {
             true => Some(&run.call) == ending.id.as_ref(),
-            false => ending.reached.is_some_and(|reached| reached >= run.began),
+            false => ending.reached.is_some_and(|reached| reached >= run.yielded.unwrap_or(run.began)),
         };
         let find = |fits: &dyn Fn(&Action) -> bool| {
             let mut runs = self.runs.iter().enumerate().filter(|(_, run)| could_be(run));
@@ -158,6 +161,16 @@ impl Calls {
             .or_else(|| find(&ending.is_of));
         if let Some((run, step)) = found {
             self.runs[run].finish(step, ending.ran_from, at);
+        }
+    }
+
+    /// The script has gone on from this step, which no record tells.
+    pub(crate) fn pass(&mut self, step: &StepId, at: Timestamp) {
+        for run in self.runs.iter_mut().filter(|run| run.call == step.call) {
+            if let Some(index) = run.steps.iter().position(|(place, _)| *place == step.place) {
+                run.finish(index, at, at);
+                run.yielded = run.yielded.max((run.since == at).then_some(at));
+            }
         }
     }
 

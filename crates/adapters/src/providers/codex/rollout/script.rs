@@ -15,6 +15,7 @@ const TIME_LIMITS: &[&str] = &["duration_ms", "timeout_ms", "yield_time_ms"];
 const CONTROL_WORDS: &[&str] = &["if", "for", "while", "do", "switch", "catch", "function"];
 /// Enough of a command to tell it from its neighbours.
 const COMMAND_CHARS: usize = 200;
+const USUAL_YIELD: Duration = Duration::from_secs(10);
 const MOST_STEPS: usize = 32;
 
 #[derive(Debug, Clone, Default)]
@@ -32,6 +33,8 @@ pub(crate) struct Step {
     /// Steps of one wave start together, as in `Promise.all`.
     pub(super) wave: usize,
     pub(crate) excerpt: Option<Excerpt>,
+    /// After this long the script goes on, and leaves the command running.
+    pub(crate) yields_after: Option<Duration>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,9 +54,9 @@ impl Script {
             "apply_patch" if input.starts_with("***") => vec![Token::Text(input.to_owned())],
             _ => tokens(input),
         };
-        let millis = |value: &Token| if let Token::Word(word) = value { word.parse::<u32>().ok() } else { None };
+        
         let limits = TIME_LIMITS.iter().flat_map(|name| properties(&tokens, name)).filter_map(millis);
-        let limit = limits.map(|millis| Duration::from_millis(millis.into())).reduce(Duration::saturating_add);
+        let limit = limits.reduce(Duration::saturating_add);
         match tool {
             "exec" => Script { limit, ..Script::of_javascript(&tokens) },
             _ => Script { steps: Vec::from_iter(Step::of(tool, &tokens, 0)), is_straight: true, limit },
@@ -105,7 +108,8 @@ impl Step {
             "" | "request_permissions" => (Action::ForeignTool, None),
             _ => (Action::Wait, None),
         };
-        Some(Step { action, wave, excerpt })
+        let yields_after = properties(arguments, "yield_time_ms").next().map_or(Some(USUAL_YIELD), millis);
+        Some(Step { action, wave, excerpt, yields_after: yields_after.filter(|_| tool == "exec_command") })
     }
 }
 
@@ -114,6 +118,11 @@ impl Action {
     pub(crate) fn is_command(&self, text: &str) -> bool {
         matches!(self, Action::Command { start: Some(start), .. } if text.chars().take(COMMAND_CHARS).eq(start.chars()))
     }
+}
+
+fn millis(value: &Token) -> Option<Duration> {
+    let Token::Word(number) = value else { return None };
+    Some(Duration::from_millis(number.parse::<u32>().ok()?.into()))
 }
 
 fn command(arguments: &[Token]) -> (Action, Option<Excerpt>) {

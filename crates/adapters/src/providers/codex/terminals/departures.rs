@@ -91,7 +91,7 @@ impl Seat {
         let mut seat = Seat { ended: thread.turn().heard, terminals: Vec::new(), left: None };
         if terminals.is_served(thread) {
             if present(terminals).is_empty() {
-                terminals.list_since(thread.turn().began, world);
+                terminals.list_since(seat.ended, world);
             }
             seat.terminals = present(terminals);
         }

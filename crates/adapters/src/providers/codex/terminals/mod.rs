@@ -84,7 +84,7 @@ impl Terminals {
             hosts.extend(self.clients().map(|client| client.pid));
         }
         let titles: Vec<_> = hosts.into_iter().filter_map(|pid| Some((pid, world.panes.title(pid)?))).collect();
-        let mut fitting = titles.iter().filter_map(|(pid, text)| {
+        let fitting = titles.iter().filter_map(|(pid, text)| {
             let title = Title(text);
             let names = |thread: &Thread| thread.name.is_some_and(|name| title.names(name));
             let fits = match title.has_name() {
@@ -93,6 +93,8 @@ impl Terminals {
             };
             (fits && (is_in_folder || title.is_in(thread.folder()))).then_some((*pid, title.activity()?))
         });
+        // A terminal that was killed leaves its title behind.
+        let mut fitting = fitting.filter(|&(pid, _)| !world.has_ended(pid));
         match fitting.next() {
             Some((pid, activity)) if fitting.all(|(_, other)| other == activity) => Shown::In(pid, activity),
             _ if titles.is_empty() => Shown::Nowhere,
