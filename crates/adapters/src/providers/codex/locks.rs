@@ -12,8 +12,8 @@ use watcher::Steady;
 use super::terminals::PROGRAM;
 use crate::ids::{Pid, SessionId};
 use crate::owner::Sighting;
+use crate::process::Presence;
 use crate::source::{World, file_name, modified};
-use crate::process::{Presence};
 
 /// A lock file is made first and locked afterwards, and the locking makes no event.
 const TIME_TO_LOCK: Duration = Duration::from_secs(2);
@@ -116,8 +116,7 @@ impl Locks {
         world: &World,
     ) {
         let paths: Vec<PathBuf> = threads.iter().map(|thread| path_of(&self.folder, thread)).collect();
-        for (thread, holder) in threads.iter().zip(world.processes.lock_holders(&paths, PROGRAM))
-        {
+        for (thread, holder) in threads.iter().zip(world.processes.lock_holders(&paths, PROGRAM)) {
             let Some(lock) = self.locks.get_mut(thread) else { continue };
             let is_absent = holder == Presence::Absent;
             let fresh_until = patience(lock).filter(|&until| is_absent && world.now.steady < until);

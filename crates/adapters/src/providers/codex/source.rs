@@ -16,8 +16,8 @@ use super::terminals::{Departures, PROGRAM, Terminals};
 use crate::evidence::{Reading, Role};
 use crate::ids::{Pid, SessionId};
 use crate::owner::{Owner, Sighting};
-use crate::source::{Source, World, file_name, is_at_least};
 use crate::process::Presence;
+use crate::source::{Source, World, file_name, is_at_least};
 use crate::transcript::{Conversation, Transcript, Transcripts};
 use crate::turn::Phase;
 
@@ -90,8 +90,8 @@ impl Source for Threads {
             if let Some(sighting) = sighting {
                 transcript.summary_mut().was_locked = matches!(sighting, Sighting::Marker { .. });
                 transcript.observe(sighting, world);
- }
- self.prompts.pass_yielded(transcript.summary_mut(), world);
+            }
+            self.prompts.pass_yielded(transcript.summary_mut(), world);
         }
         self.rollouts.forget_cold(world);
         let rollouts = self.rollouts.files.values().map(Transcript::summary);
@@ -141,7 +141,8 @@ impl Source for Threads {
             }
             evidence.visited = self.departures.left(&evidence.id);
             evidence.is_archived = evidence.file.as_ref().is_some_and(|file| file.starts_with(&self.archive));
-            evidence.details.title = self.names.of(&evidence.id).map(str::to_owned).or(evidence.details.title.take());
+            evidence.details.title =
+                self.names.of(&evidence.id).map(str::to_owned).or(evidence.details.title.take());
             evidence.details.root.clone_from(&self.root);
         });
     }
@@ -194,7 +195,8 @@ impl Threads {
         } else if !has_locks(rollout)
             && let process @ Presence::Running(pid) = world.processes.writer(path, PROGRAM)
         {
-            let since = world.processes.process(pid, &[]).and_then(|it| world.now.wall.checked_sub(it.age).ok());
+            let since =
+                world.processes.process(pid, &[]).and_then(|it| world.now.wall.checked_sub(it.age).ok());
             transcript.observe(Sighting::Marker { process, since: since.unwrap_or_default() }, world);
         }
     }

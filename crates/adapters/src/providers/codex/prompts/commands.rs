@@ -44,7 +44,8 @@ impl Children {
 
     pub(super) fn of(&mut self, thread: &SessionId, writer: Pid, world: &World) -> Option<Family> {
         let bystanders = self.bystanders.entry(writer).or_default();
-        let children = self.listed.entry(writer).or_insert_with(|| list(writer, bystanders, world)).as_ref()?;
+        let children =
+            self.listed.entry(writer).or_insert_with(|| list(writer, bystanders, world)).as_ref()?;
         // One that hides its environment, as under sudo, may be the command. A doubt must not raise an alert.
         let is_its = |child: &&Process| {
             child.variables.is_none() || child.variable(THREAD_VARIABLE) == Some(thread.as_str())
@@ -66,7 +67,8 @@ fn list(writer: Pid, bystanders: &mut Vec<(Steady, Process)>, world: &World) -> 
     let (mut found, mut level) = (Vec::new(), processes.children(writer)?);
     for _ in 0..HELPER_DEPTH {
         for child in std::mem::take(&mut level).into_iter().filter_map(read) {
-            if !is_command(&child) && child.name.starts_with(PROGRAM) && !child.name.starts_with(SCRIPT_HOST) {
+            if !is_command(&child) && child.name.starts_with(PROGRAM) && !child.name.starts_with(SCRIPT_HOST)
+            {
                 level.extend(processes.children(child.pid).unwrap_or_default());
             }
             found.push(child);
@@ -98,8 +100,9 @@ pub(super) fn assign<'a>(
     for fits in tests {
         for (index, step) in steps.iter().enumerate() {
             if let (Action::Command { start, leaves_sandbox }, None) = (step, assigned[index]) {
-                let is_its =
-                    |process: &&Process| could_be(index, process) && fits(start.as_deref(), *leaves_sandbox, process);
+                let is_its = |process: &&Process| {
+                    could_be(index, process) && fits(start.as_deref(), *leaves_sandbox, process)
+                };
                 assigned[index] = free.iter().position(is_its).map(|found| free.remove(found));
             }
         }
@@ -111,7 +114,9 @@ pub(super) fn assign<'a>(
 /// process over to the last program in that text.
 fn runs_text(process: &Process, start: &str) -> bool {
     process.arguments.last().is_some_and(|last| {
-        last.starts_with(start) || last.contains(&format!("'{start}")) || start.ends_with(&process.arguments.join(" "))
+        last.starts_with(start)
+            || last.contains(&format!("'{start}"))
+            || start.ends_with(&process.arguments.join(" "))
     })
 }
 

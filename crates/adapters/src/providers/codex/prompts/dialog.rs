@@ -52,7 +52,9 @@ impl Dialog {
                 let command = joined(&mut body().skip_while(|line| !line.starts_with("$ ")), "\n");
                 Dialog::Command(command.trim_start_matches("$ ").trim_end().to_owned())
             }
-            EDITS => Dialog::Edits(joined(&mut body().filter_map(|line| line.strip_prefix("Destination: ")), ", ")),
+            EDITS => {
+                Dialog::Edits(joined(&mut body().filter_map(|line| line.strip_prefix("Destination: ")), ", "))
+            }
             _ if heading.starts_with(NETWORK) => Dialog::Permission(paragraph(lines.iter().copied())),
             _ if is_form_heading(heading) => {
                 let message = || body().skip_while(|line| line.is_empty() || line.starts_with("Server: "));
@@ -69,7 +71,9 @@ impl Dialog {
     fn quotes(&self, step: &Action) -> bool {
         let letters = |text: &str| String::from_iter(text.split_whitespace());
         match (self, step) {
-            (Dialog::Command(shown), Action::Command { start: Some(start), .. }) => letters(shown) == letters(start),
+            (Dialog::Command(shown), Action::Command { start: Some(start), .. }) => {
+                letters(shown) == letters(start)
+            }
             _ => false,
         }
     }
@@ -111,19 +115,25 @@ mod tests {
 
     #[test]
     fn only_the_standing_dialog_is_read() {
-        let choices = "\n\n› 1. Yes, proceed (y)\n  2. No (esc)\n\n  Press enter to confirm or esc to cancel\n";
+        let choices =
+            "\n\n› 1. Yes, proceed (y)\n  2. No (esc)\n\n  Press enter to confirm or esc to cancel\n";
         let command = format!("  {COMMAND}\n\n  Reason: May I?\n\n  $ make clean &&\n  make");
         let text = str::to_owned;
         let cases = [
             (format!("$ echo old\n{command}{choices}"), Some(Dialog::Command(text("make clean &&\nmake")))),
             (format!("{command}\n\n› Ask Codex to do anything"), None),
-            (format!("{command}\n  {EDITS}\n  Destination: /a\n  Destination: /b{choices}"), Some(Dialog::Edits(text("/a, /b")))),
+            (
+                format!("{command}\n  {EDITS}\n  Destination: /a\n  Destination: /b{choices}"),
+                Some(Dialog::Edits(text("/a, /b"))),
+            ),
             (
                 format!("  {NETWORK} to\n  \"a.test\"?\n\n  Reason: it needs approval{choices}"),
                 Some(Dialog::Permission(format!("{NETWORK} to \"a.test\"?"))),
             ),
             (
-                text("  Field 1/1\n  Server: ops\n\n  Which channel?\n\n  Channel\n  › Type\n  enter to submit | esc to cancel"),
+                text(
+                    "  Field 1/1\n  Server: ops\n\n  Which channel?\n\n  Channel\n  › Type\n  enter to submit | esc to cancel",
+                ),
                 Some(Dialog::Question(text("Which channel?"))),
             ),
             (format!("  Something new?{choices}"), None),

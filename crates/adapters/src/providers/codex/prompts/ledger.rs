@@ -72,9 +72,15 @@ impl Ledger {
         let logged = entries.iter().filter(|entry| matches!(entry.kind, Kind::Milestone | Kind::Resolved));
         let loads = suspects.iter().filter_map(|thread| Some((thread.writer, thread.loaded?, standing)));
         let mut pairs = Vec::new();
-        for (cause, (writer, at, first)) in logged.map(|entry| (entry.writer, entry.at, 0)).chain(loads).enumerate() {
-            let own = self.prompts.iter().enumerate().skip(first).filter(|(_, change)| change.writer == writer);
-            pairs.extend(own.map(|(index, change)| (apart(at, change.at), cause, index)).filter(|it| it.0 <= SAME_EVENT));
+        for (cause, (writer, at, first)) in
+            logged.map(|entry| (entry.writer, entry.at, 0)).chain(loads).enumerate()
+        {
+            let own =
+                self.prompts.iter().enumerate().skip(first).filter(|(_, change)| change.writer == writer);
+            pairs.extend(
+                own.map(|(index, change)| (apart(at, change.at), cause, index))
+                    .filter(|it| it.0 <= SAME_EVENT),
+            );
         }
         pairs.sort();
         let mut explained = BTreeMap::new();
@@ -95,7 +101,9 @@ impl Ledger {
     /// An answer stands beside an entry that names its thread. Without one, it answers the latest prompt.
     fn settle(&mut self, answer: &Entry, entries: &[Entry]) {
         let submissions = entries.iter().filter_map(|entry| match &entry.kind {
-            Kind::Submitted(thread) if entry.writer == answer.writer => Some((apart(entry.at, answer.at), thread)),
+            Kind::Submitted(thread) if entry.writer == answer.writer => {
+                Some((apart(entry.at, answer.at), thread))
+            }
             _ => None,
         });
         let named = submissions.min().filter(|(gap, _)| *gap <= SAME_EVENT).map(|(_, thread)| thread.clone());
@@ -126,7 +134,8 @@ fn by_elimination(change: &Change, suspects: &[Suspect]) -> Option<SessionId> {
 impl Suspect<'_> {
     fn has_just_moved(&self, change: &Change) -> bool {
         // A step's record can be stamped a moment after what it led to.
-        let is_close = |moved| elapsed(moved, change.at) <= STEP_TO_PROMPT && elapsed(change.at, moved) <= SAME_EVENT;
+        let is_close =
+            |moved| elapsed(moved, change.at) <= STEP_TO_PROMPT && elapsed(change.at, moved) <= SAME_EVENT;
         self.writer == change.writer && self.moved.is_some_and(is_close)
     }
 }

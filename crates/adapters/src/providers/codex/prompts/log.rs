@@ -63,7 +63,8 @@ impl Log {
     /// The entries from `earliest` on that are new, if it is time to look. `latest` is the newest reason to.
     pub(super) fn read(&mut self, earliest: Timestamp, latest: Steady, now: Steady) -> Vec<Entry> {
         self.pace.take_if(|(since, _)| *since + QUICKEST_LOOK < latest);
-        let (_, pace) = self.pace.get_or_insert_with(|| (latest, Pace::new(latest, QUICKEST_LOOK..=SLOWEST_LOOK)));
+        let (_, pace) =
+            self.pace.get_or_insert_with(|| (latest, Pace::new(latest, QUICKEST_LOOK..=SLOWEST_LOOK)));
         if pace.take_turn(now) { self.new_entries(earliest).unwrap_or_default() } else { Vec::new() }
     }
 
@@ -77,13 +78,15 @@ impl Log {
     }
 
     fn new_entries(&mut self, earliest: Timestamp) -> Option<Vec<Entry>> {
-        let last: i64 = self.database.rows("SELECT ifnull(max(id), 0) FROM logs", [], |row| row.get(0)).ok()?.pop()?;
+        let last: i64 =
+            self.database.rows("SELECT ifnull(max(id), 0) FROM logs", [], |row| row.get(0)).ok()?.pop()?;
         if last == self.read_to {
             return None;
         }
         // A log that was deleted counts from one again.
         let first = if last < self.read_to { 0 } else { self.read_to }.max(last.saturating_sub(MOST_ROWS));
-        let entries = self.database.rows(NEW_ROWS, [first, last, earliest.as_second()], |row| Ok(entry(row))).ok()?;
+        let entries =
+            self.database.rows(NEW_ROWS, [first, last, earliest.as_second()], |row| Ok(entry(row))).ok()?;
         self.read_to = last;
         Some(entries.into_iter().flatten().collect())
     }
@@ -95,7 +98,9 @@ fn entry(row: &Row) -> Option<Entry> {
         None => Kind::Submitted(SessionId::new(text(3)?)),
         Some("thread/status/changed") => Kind::StatusChanged,
         Some("serverRequest/resolved") => Kind::Resolved,
-        Some("turn/started" | "turn/completed" | "thread/closed" | "thread/archived" | "error") => Kind::Milestone,
+        Some("turn/started" | "turn/completed" | "thread/closed" | "thread/archived" | "error") => {
+            Kind::Milestone
+        }
         Some(_) => return None,
     };
     // The writer is named `pid:<pid>:<uuid>`.

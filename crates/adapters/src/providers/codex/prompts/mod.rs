@@ -48,7 +48,8 @@ impl Prompts {
     }
 
     pub(super) fn update(&mut self, threads: &[Thread], terminals: &mut Terminals, world: &World) {
-        let calling: Vec<_> = threads.iter().copied().filter(|it| it.rollout.calls.due().next().is_some()).collect();
+        let calling: Vec<_> =
+            threads.iter().copied().filter(|it| it.rollout.calls.due().next().is_some()).collect();
         self.watches.retain(|id, _| calling.iter().any(|thread| thread.id() == id));
         self.children.renew(|writer| calling.iter().any(|thread| thread.writer == Some(writer)));
         self.update_watches(&calling, threads, terminals, world);
@@ -75,11 +76,22 @@ impl Prompts {
         watches.chain(self.log.next_look(world.now.steady)).min()
     }
 
-    fn update_watches(&mut self, calling: &[Thread], threads: &[Thread], terminals: &mut Terminals, world: &World) {
+    fn update_watches(
+        &mut self,
+        calling: &[Thread],
+        threads: &[Thread],
+        terminals: &mut Terminals,
+        world: &World,
+    ) {
         for &thread in calling {
             let due: Vec<_> = thread.rollout.calls.due().collect();
             let mut watch = self.watches.remove(thread.id()).unwrap_or_default();
-            watch.update(thread, &due, &mut Inquiry { thread, threads, prompts: self, terminals, world }, world.now);
+            watch.update(
+                thread,
+                &due,
+                &mut Inquiry { thread, threads, prompts: self, terminals, world },
+                world.now,
+            );
             self.watches.insert(thread.id().clone(), watch);
         }
     }
@@ -111,7 +123,8 @@ impl Prompts {
             id: thread.id(),
             writer: thread.writer?,
             loaded: thread.loaded,
-            may_be_asking: !questions.is_empty() || self.watches.get(thread.id()).is_some_and(Watch::may_be_asking),
+            may_be_asking: !questions.is_empty()
+                || self.watches.get(thread.id()).is_some_and(Watch::may_be_asking),
             moved: thread.rollout.calls.due().map(|step| step.since).chain(questions).max(),
         })
     }
@@ -123,9 +136,11 @@ impl Witnesses for Inquiry<'_> {
         let shown = self.terminals.show(root, self.threads, self.world);
         // A thread and its subagents share one title, which also shows a question that blocks nothing.
         let is_asking = |thread: &&Thread| {
-            !thread.turn().asks.is_empty() || self.prompts.watches.get(thread.id()).is_some_and(Watch::is_asking)
+            !thread.turn().asks.is_empty()
+                || self.prompts.watches.get(thread.id()).is_some_and(Watch::is_asking)
         };
-        let is_taken = || self.threads.iter().filter(is_asking).any(|it| it.root(self.threads).id() == root.id());
+        let is_taken =
+            || self.threads.iter().filter(is_asking).any(|it| it.root(self.threads).id() == root.id());
         match shown {
             Shown::In(_, Activity::Asking) if is_taken() => Shown::Unclear,
             shown => shown,

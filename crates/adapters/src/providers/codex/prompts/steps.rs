@@ -9,6 +9,7 @@ use watcher::{Now, elapsed};
 
 use super::commands::{Family, assign};
 use crate::launch::Launch;
+use crate::process::Process;
 use crate::providers::codex::rollout::{Action, Asks, Due, Policy, StepId};
 
 /// How long Codex takes to start a command that it need not ask about. One that is likely to ask gets less.
@@ -36,12 +37,22 @@ impl Launches {
         let mut known = std::mem::take(&mut self.0);
         for step in due.iter().filter(|step| needs_leave(step, policy)) {
             let launch = known.remove(&step.id).filter(|it| it.since == step.since);
-            let new = || Progress { since: step.since, launch: Launch::new(step.since, patience(step, policy), now), yields_at: None };
+            let new = || Progress {
+                since: step.since,
+                launch: Launch::new(step.since, patience(step, policy), now),
+                yields_at: None,
+            };
             self.0.insert(step.id.clone(), launch.unwrap_or_else(new));
         }
     }
 
-    pub(super) fn look(&mut self, due: &[Due], policy: Policy, now: Now, list: impl FnOnce() -> Option<Family>) {
+    pub(super) fn look(
+        &mut self,
+        due: &[Due],
+        policy: Policy,
+        now: Now,
+        list: impl FnOnce() -> Option<Family>,
+    ) {
         let (family, before) = (LazyCell::new(list), &self.0);
         let actions: Vec<_> = due.iter().map(|step| &step.step.action).collect();
         let could_be = |index: usize, process: &_| {
@@ -49,7 +60,9 @@ impl Launches {
         };
         let mut launches = BTreeMap::new();
         for (index, step) in due.iter().enumerate() {
-            let Some(Progress { since, mut launch, mut yields_at }) = before.get(&step.id).cloned() else { continue };
+            let Some(Progress { since, mut launch, mut yields_at }) = before.get(&step.id).cloned() else {
+                continue;
+            };
             launch.look(now, || {
                 // A patch has no process of its own to miss.
                 let Some(Family { commands, others }) = &*family else {
@@ -57,8 +70,7 @@ impl Launches {
                 };
                 if let Some(own) = assign(&actions, commands, could_be)[index] {
                     let may_be_first_try = policy.offers_retry && own.age < FIRST_TRY;
-                    let limit = step.step.yields_after.filter(|_| step.is_certain && step.is_followed && !may_be_first_try);
-                    yields_at = limit.and_then(|limit| now.wall.checked_sub(own.age + YIELD_PRECISION).ok()?.checked_add(limit).ok());
+                    yields_at = yield_of(step, own, now).filter(|_| !may_be_first_try);
                     return (!may_be_first_try).then(|| vec![own.clone()]);
                 }
                 let script_age = now.steady.since(now.place(step.began));
@@ -78,7 +90,9 @@ impl Launches {
 
     /// The steps whose commands run on while their scripts have gone further, and since when.
     pub(super) fn yielded(&self, now: Now) -> impl Iterator<Item = (StepId, Timestamp)> {
-        self.0.iter().filter_map(move |(id, it)| Some((id.clone(), it.yields_at.filter(|&at| at <= now.wall)?)))
+        self.0
+            .iter()
+            .filter_map(move |(id, it)| Some((id.clone(), it.yields_at.filter(|&at| at <= now.wall)?)))
     }
 
     /// The step that waits for the user. Unless it asks outright, nothing else may be going on, since it
@@ -106,6 +120,11 @@ impl Launches {
         let until_yield = |it: &Progress| Some(elapsed(now.wall, it.yields_at?));
         self.0.values().filter_map(|it| it.launch.next_look(now).or_else(|| until_yield(it))).min()
     }
+}
+
+fn yield_of(step: &Due, command: &Process, now: Now) -> Option<Timestamp> {
+    let limit = step.step.yields_after.filter(|_| step.is_certain && step.is_followed)?;
+    now.wall.checked_sub(command.age + YIELD_PRECISION).ok()?.checked_add(limit).ok()
 }
 
 fn needs_leave(step: &Due, policy: Policy) -> bool {

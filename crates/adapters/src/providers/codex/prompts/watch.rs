@@ -79,10 +79,12 @@ impl Watch {
         if self.needs_processes {
             self.launches.look(due, policy, now, || witnesses.processes());
         }
-        let has_started = |prompt: &Prompt| !prompt.had_started && self.launches.has_started(&prompt.step);
-        let is_over = self.activity() == Some(Activity::Working) || self.prompt.as_ref().is_some_and(has_started);
+        let was_allowed = |prompt: &Prompt| !prompt.had_started && self.has_started(&prompt.step, due);
+        let is_over =
+            self.activity() == Some(Activity::Working) || self.prompt.as_ref().is_some_and(was_allowed);
         self.end_prompt_if(|_| is_over, now.wall);
-        if let Some(answered) = witnesses.log().last_answer(thread.id()).filter(|_| self.activity().is_none()) {
+        if let Some(answered) = witnesses.log().last_answer(thread.id()).filter(|_| self.activity().is_none())
+        {
             self.end_prompt_if(|it| it.witness != Witness::Processes && it.ask.since < answered, answered);
         }
         self.follow_title(thread, due, now);
@@ -136,20 +138,25 @@ impl Watch {
         if let Shown::In(_, activity) = self.title.as_ref()?.shown? { Some(activity) } else { None }
     }
 
+    /// In a script that branches, the step that asked can be any of its steps.
+    fn has_started(&self, asked: &StepId, due: &[Due]) -> bool {
+        let could_be_it = |step: &&Due| step.id == *asked || !step.is_certain && step.id.call == asked.call;
+        due.iter().filter(could_be_it).any(|step| self.launches.has_started(&step.id))
+    }
+
     /// Each new step starts the watch afresh, unless a prompt stands.
     fn follow_title(&mut self, thread: Thread, due: &[Due], now: Now) {
         if self.prompt.is_none() {
             let open = due.iter().filter(|step| self.launches.may_ask(step, thread.rollout.policy));
             let from = open.map(|step| step.since).max();
             let known = self.title.take().filter(|title| Some(title.from) == from);
-            self.title = known.or_else(|| from.map(|from| TitleWatch::new(from, now)));
+            self.title = known.or_else(|| from.map(|from| TitleWatch::new(from, self.settled, now)));
         }
     }
 
     fn end_prompt_if(&mut self, is_over: impl FnOnce(&Prompt) -> bool, at: Timestamp) {
         if self.prompt.take_if(|prompt| is_over(prompt)).is_some() {
             self.settled = at;
-            // The title can be a moment behind the answer.
             self.title.take_if(|title| matches!(title.shown, Some(Shown::In(_, Activity::Asking))));
         }
     }
@@ -159,7 +166,9 @@ impl Watch {
         let open: Vec<_> = due.iter().filter(|step| self.launches.may_ask(step, policy)).collect();
         let is_news = |at: &Timestamp| {
             let is_after = |earlier: Timestamp| at.checked_add(SAME_EVENT).is_ok_and(|at| at >= earlier);
-            open.iter().any(|step| is_after(step.since)) && title.worked.is_none_or(is_after) && *at > self.settled
+            open.iter().any(|step| is_after(step.since))
+                && title.worked.is_none_or(is_after)
+                && *at > self.settled
         };
         let logged = witnesses.log().prompt(thread.id()).filter(is_news);
         let (witness, since, dialog, suspects) = match (title.shown?, self.launches.withheld(due, policy)) {
@@ -177,15 +186,21 @@ impl Watch {
         let round = self.asked.take().filter(|(asked, _)| *asked == step.id).map_or(0, |(_, count)| count);
         self.asked = Some((step.id.clone(), round + 1));
         let mark = Mark::new(format!("{}-{}-{}-{round}", step.id.call, step.id.place, step.laps));
-        let had_started = self.launches.has_started(&step.id);
-        Some(Prompt { ask: Ask { mark, reason, since, excerpt }, step: step.id.clone(), witness, had_started })
+        let had_started = self.has_started(&step.id, due);
+        Some(Prompt {
+            ask: Ask { mark, reason, since, excerpt },
+            step: step.id.clone(),
+            witness,
+            had_started,
+        })
     }
 }
 
 impl TitleWatch {
-    fn new(from: Timestamp, now: Now) -> TitleWatch {
-        
-        TitleWatch { from, pace: Pace::new(now.place(from), QUICKEST_TITLE..=SLOWEST_TITLE), shown: None, worked: None }
+    /// The title can be a moment behind an answer, so the first look keeps its distance from the last one.
+    fn new(from: Timestamp, answered: Timestamp, now: Now) -> TitleWatch {
+        let pace = Pace::new(now.place(from.max(answered)), QUICKEST_TITLE..=SLOWEST_TITLE);
+        TitleWatch { from, pace, shown: None, worked: None }
     }
 
     fn look(&mut self, has_prompt: bool, witnesses: &mut dyn Witnesses, now: Now) {

@@ -114,8 +114,8 @@ impl Calls {
             laps: 0,
             lap_began: None,
             yielded: None,
- has_reply_ended: false,
- });
+            has_reply_ended: false,
+        });
     }
 
     pub(super) fn await_cell(&mut self, call: &Mark, cell: &str) {

@@ -87,16 +87,16 @@ impl Rollout {
         let (name, body) = if is_item { (item.word("type"), &*item) } else { (kind, event) };
         self.calls.has_step_records |= is_item;
         Ok(match &*name {
-            "task_started" | "task_complete" | "turn_aborted" if self.is_history(event) => vec![Event::Dropped],
+            "task_started" | "task_complete" | "turn_aborted" if self.is_history(event) => {
+                vec![Event::Dropped]
+            }
             "task_started" | "turn_started" | "entered_review_mode" | "EnteredReviewMode" => {
                 self.role = identity::role_in_turn(&self.role, event);
                 self.outcome = Outcome::from_start();
                 self.calls.clear();
                 vec![Event::Prompted]
             }
-            "task_complete" | "turn_complete" => {
-                self.outcome.close(event, &self.turn, &self.usage, at)
-            }
+            "task_complete" | "turn_complete" => self.outcome.close(event, &self.turn, &self.usage, at),
             "turn_aborted" | "thread_rolled_back" => vec![Event::Dropped],
             "user_message" => self.prompt(PromptShape::Legacy, &event.word("message")),
             "UserMessage" => {
@@ -128,7 +128,9 @@ impl Rollout {
     fn response(&mut self, item: &Object, at: Timestamp) -> Result<Vec<Event>, Unknown> {
         Ok(match &*item.word("type") {
             "function_call" | "custom_tool_call" => tools::called(&mut self.calls, self.policy, item, at),
-            "function_call_output" | "custom_tool_call_output" => vec![tools::returned(&mut self.calls, item)],
+            "function_call_output" | "custom_tool_call_output" => {
+                vec![tools::returned(&mut self.calls, item)]
+            }
             kind => other("response_item", kind)?,
         })
     }
@@ -136,7 +138,8 @@ impl Rollout {
     /// Imported and replayed turns have fresh stamps. A fork's replayed ones have ids older than its own.
     fn is_history(&self, event: &Object) -> bool {
         let ages = born(&event.word("turn_id")).zip(born(self.id.as_str()));
-        identity::is_imported(event) || self.origin.is_some() && ages.is_some_and(|(turn, thread)| turn < thread)
+        identity::is_imported(event)
+            || self.origin.is_some() && ages.is_some_and(|(turn, thread)| turn < thread)
     }
 
     fn prompt(&mut self, shape: PromptShape, text: &str) -> Vec<Event> {

@@ -34,7 +34,8 @@ impl Outcome {
 
     pub(super) fn note_result(&mut self, result: &Object) {
         self.has_result = true;
-        self.result = Excerpt::of_plan(&result.word("text")).or_else(|| words::review(&result.object("review_output")));
+        self.result =
+            Excerpt::of_plan(&result.word("text")).or_else(|| words::review(&result.object("review_output")));
     }
 
     pub(super) fn note_error(&mut self, error: &Object) {

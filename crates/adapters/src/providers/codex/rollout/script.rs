@@ -40,7 +40,10 @@ pub(crate) struct Step {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Action {
     /// `start` is how its text begins, unless that is computed.
-    Command { start: Option<String>, leaves_sandbox: bool },
+    Command {
+        start: Option<String>,
+        leaves_sandbox: bool,
+    },
     Patch,
     /// A tool that can ask at any moment: that of an MCP server, or one whose name is computed.
     ForeignTool,
@@ -54,7 +57,7 @@ impl Script {
             "apply_patch" if input.starts_with("***") => vec![Token::Text(input.to_owned())],
             _ => tokens(input),
         };
-        
+
         let limits = TIME_LIMITS.iter().flat_map(|name| properties(&tokens, name)).filter_map(millis);
         let limit = limits.reduce(Duration::saturating_add);
         match tool {
@@ -64,7 +67,8 @@ impl Script {
     }
 
     fn of_javascript(tokens: &[Token]) -> Script {
-        let calls: Vec<_> = (0..tokens.len()).filter_map(|at| call_at(&tokens[at..]).map(|call| (at, call))).collect();
+        let calls: Vec<_> =
+            (0..tokens.len()).filter_map(|at| call_at(&tokens[at..]).map(|call| (at, call))).collect();
         let (mut steps, mut wave, mut read) = (Vec::new(), 0, 0);
         for &(at, (tool, arguments)) in calls.iter().take(MOST_STEPS) {
             wave += usize::from(tokens[read..at].iter().any(|token| token.is_one_of(&["await"])));
@@ -146,8 +150,7 @@ fn patched_files(arguments: &[Token]) -> Option<Excerpt> {
     });
     let file = |line| PATCH_HEADERS.iter().find_map(|header| str::strip_prefix(line, header));
     let files: Vec<_> = texts.flat_map(|text| text.lines()).filter_map(file).map(str::trim).collect();
-    let is_computed =
-        arguments.contains(&Token::Sign('+')) || files.iter().any(|file| file.contains("${"));
+    let is_computed = arguments.contains(&Token::Sign('+')) || files.iter().any(|file| file.contains("${"));
     Excerpt::of_call("Edit", &files.join(", ")).filter(|_| !is_computed)
 }
 
@@ -159,7 +162,8 @@ mod tests {
     fn outline(tool: &str, input: &str) -> String {
         let script = Script::of(tool, input);
         let step = |step: &Step| {
-            let mark = if matches!(step.action, Action::Command { leaves_sandbox: true, .. }) { "!" } else { "" };
+            let mark =
+                if matches!(step.action, Action::Command { leaves_sandbox: true, .. }) { "!" } else { "" };
             format!("{}{mark}", step.excerpt.as_ref().map_or("?", Excerpt::as_str))
         };
         let waves = script.steps.chunk_by(|a, b| a.wave == b.wave);

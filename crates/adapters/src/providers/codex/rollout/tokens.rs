@@ -19,12 +19,18 @@ pub(super) fn tokens(source: &str) -> Vec<Token> {
         match (c, chars.peek()) {
             ('"' | '\'' | '`', _) => {
                 let text = literal(&mut chars, c);
-                tokens.push(if c == '`' && text.contains("${") { Token::Template(text) } else { Token::Text(text) });
+                tokens.push(if c == '`' && text.contains("${") {
+                    Token::Template(text)
+                } else {
+                    Token::Text(text)
+                });
             }
             ('/', Some('/')) => drop(chars.find(|&c| c == '\n')),
             ('/', Some('*')) => while chars.any(|c| c == '*') && chars.next_if_eq(&'/').is_none() {},
             _ if is_word(&c) => {
-                tokens.push(Token::Word(iter::once(c).chain(iter::from_fn(|| chars.next_if(is_word))).collect()));
+                tokens.push(Token::Word(
+                    iter::once(c).chain(iter::from_fn(|| chars.next_if(is_word))).collect(),
+                ));
             }
             _ if c.is_whitespace() => {}
             _ => tokens.push(Token::Sign(c)),
@@ -36,7 +42,9 @@ pub(super) fn tokens(source: &str) -> Vec<Token> {
 /// The values that stand alone after `name:`, and so are not part of a longer expression.
 pub(super) fn properties<'a>(tokens: &'a [Token], name: &str) -> impl Iterator<Item = &'a Token> {
     tokens.array_windows().filter_map(move |window| match window {
-        [Token::Word(key) | Token::Text(key), Token::Sign(':'), value, Token::Sign(',' | '}')] if key == name => {
+        [Token::Word(key) | Token::Text(key), Token::Sign(':'), value, Token::Sign(',' | '}')]
+            if key == name =>
+        {
             Some(value)
         }
         _ => None,

@@ -55,7 +55,13 @@ pub(super) fn returned(calls: &mut Calls, item: &Object) -> Event {
 }
 
 /// Returns whether `kind` is the end of a step. `body` is the event's item, or in old files the event.
-pub(super) fn finish_step(calls: &mut Calls, kind: &str, event: &Object, body: &Object, at: Timestamp) -> bool {
+pub(super) fn finish_step(
+    calls: &mut Calls,
+    kind: &str,
+    event: &Object,
+    body: &Object,
+    at: Timestamp,
+) -> bool {
     let is_of: fn(&Action) -> bool = match kind {
         "CommandExecution" | "exec_command_end" => |action| matches!(action, Action::Command { .. }),
         "FileChange" | "patch_apply_end" => |action| *action == Action::Patch,

@@ -44,7 +44,8 @@ pub(super) fn question(arguments: &str) -> Option<Excerpt> {
     let questions = arguments.objects("questions");
     let words = |question: &Object| question.string("question").or_else(|| question.string("title"));
     let with_choices = |question: &Object| {
-        let labelled = question.objects("options").iter().filter_map(|option| option.string("label")).collect();
+        let labelled =
+            question.objects("options").iter().filter_map(|option| option.string("label")).collect();
         let choices: Vec<String> = question.get("options").unwrap_or(labelled);
         Vec::from_iter(words(question).into_iter().chain(choices)).join("\n- ")
     };
@@ -60,7 +61,9 @@ pub(super) fn reason(arguments: &str) -> Option<Excerpt> {
 /// A usage limit's message has its offers in the middle, and the time of the reset at its very end.
 pub(super) fn error(message: &str) -> Option<Excerpt> {
     match message.split_once(". ").zip(message.rsplit_once(" or try again ")) {
-        Some(((what, _), (_, when))) => Some(Excerpt::of(&format!("{what}. Try again {when}"))?.with_passage(message)),
+        Some(((what, _), (_, when))) => {
+            Some(Excerpt::of(&format!("{what}. Try again {when}"))?.with_passage(message))
+        }
         None => excerpt_of_error(message),
     }
 }
@@ -77,8 +80,14 @@ mod tests {
     #[test]
     fn a_title_is_the_users_own_words() {
         let cases = [
-            ("# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Codex:\nFix the cart\n", Some("Fix the cart")),
-            ("# Files mentioned by the user:\r\n\r\n## a.png: /a.png\r\n\r\n## My request for Codex:\r\n", None),
+            (
+                "# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Codex:\nFix the cart\n",
+                Some("Fix the cart"),
+            ),
+            (
+                "# Files mentioned by the user:\r\n\r\n## a.png: /a.png\r\n\r\n## My request for Codex:\r\n",
+                None,
+            ),
             ("PLEASE IMPLEMENT THIS PLAN:\n# Move sessions\n1. Add Redis", Some("Move sessions")),
             ("<heartbeat>\n<instructions>Look again.</instructions>\n</heartbeat>", None),
             ("# of open orders?", Some("# of open orders?")),

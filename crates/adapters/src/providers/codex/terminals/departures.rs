@@ -40,7 +40,8 @@ impl Departures {
             let Some(seat) = self.0.get_mut(thread.id()) else { continue };
             if seat.terminals.extract_if(.., |pid| world.has_ended(*pid)).count() > 0 {
                 terminals.list_since(Some(world.now.wall), world);
-                let shown = whereabouts::among(terminals.clients(), thread.name, thread.folder(), &*world.panes);
+                let shown =
+                    whereabouts::among(terminals.clients(), thread.name, thread.folder(), &*world.panes);
                 if shown == Whereabouts::Closed {
                     seat.leave(world);
                 }
@@ -61,14 +62,18 @@ impl Departures {
         if others().any(|thread| thread.turn().phase.is_running()) {
             return;
         }
-        let last_used = others().filter(|it| it.rollout.role == Role::Conversation).max_by_key(|it| it.turn().began);
+        let last_used =
+            others().filter(|it| it.rollout.role == Role::Conversation).max_by_key(|it| it.turn().began);
         let Some(seat) = last_used.and_then(|thread| self.0.get_mut(thread.id())) else { return };
         let is_subagent = threads.iter().any(|it| it.id() == new && it.rollout.role != Role::Conversation);
         if let [only] = seat.terminals[..]
             && seat.ended < Some(loaded)
             && !is_subagent
             && terminals.list_since(Some(loaded), world)
-        && terminals.clients().map(|client| client.pid).eq([only]) { seat.leave(world); }
+            && terminals.clients().map(|client| client.pid).eq([only])
+        {
+            seat.leave(world);
+        }
     }
 
     pub(crate) fn left(&self, thread: &SessionId) -> Option<Timestamp> {

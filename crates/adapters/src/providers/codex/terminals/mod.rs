@@ -74,7 +74,8 @@ impl Terminals {
             let is_near = other.writer == thread.writer && other.folder() == thread.folder();
             is_near && other.id() != thread.id() && other.rollout.role == Role::Conversation
         };
-        let rivals: Vec<_> = others.iter().filter(is_rival).filter(|it| it.turn().phase.is_running()).collect();
+        let rivals: Vec<_> =
+            others.iter().filter(is_rival).filter(|it| it.turn().phase.is_running()).collect();
         let mut hosts = match self.is_served(thread) {
             true => self.clients_in(thread.folder()).collect(),
             false => Vec::from_iter(thread.writer),
@@ -83,7 +84,8 @@ impl Terminals {
         if !is_in_folder {
             hosts.extend(self.clients().map(|client| client.pid));
         }
-        let titles: Vec<_> = hosts.into_iter().filter_map(|pid| Some((pid, world.panes.title(pid)?))).collect();
+        let titles: Vec<_> =
+            hosts.into_iter().filter_map(|pid| Some((pid, world.panes.title(pid)?))).collect();
         let fitting = titles.iter().filter_map(|(pid, text)| {
             let title = Title(text);
             let names = |thread: &Thread| thread.name.is_some_and(|name| title.names(name));
