@@ -8,6 +8,12 @@ pub trait Panes {
     /// The title of the pane in which this process runs.
     fn title(&self, pid: Pid) -> Option<String>;
 
+    /// The same for a pane whose prompt is known to stand. It takes a key to answer that, so the title may be
+    /// an old one for as long as none is typed.
+    fn title_at_prompt(&self, pid: Pid) -> Option<String> {
+        self.title(pid)
+    }
+
     /// What that pane shows now, as plain lines.
     fn text(&self, pid: Pid) -> Option<String>;
 }

@@ -16,6 +16,8 @@ use super::window;
 const FRESH: Duration = Duration::from_millis(150);
 /// The same for a pane that is only being kept an eye on. One call to tmux takes 3 ms of a core.
 const STANDING: Duration = Duration::from_millis(2500);
+/// The same at a prompt, in a pane where it is known that no key has been typed.
+const UNANSWERED: Duration = Duration::from_secs(30);
 /// A pane is being kept an eye on when it has been asked about for this long, with no gap as long.
 const WATCHED: Duration = Duration::from_secs(4);
 /// A key within this time may have answered a prompt.
@@ -53,6 +55,16 @@ impl Panes for LivePanes {
         let known = self.recall(pid)?;
         let max_age = max_age(known.asked_since.elapsed(), known.tty.as_deref().and_then(tty::unused_for));
         title(&ThisMachine::remembering(max_age), &known.lineage)
+    }
+
+    fn title_at_prompt(&self, pid: Pid) -> Option<String> {
+        let known = self.recall(pid)?;
+        match known.tty.as_deref().and_then(tty::unused_for) {
+            Some(unused) if unused > TYPING => {
+                title(&ThisMachine::remembering(UNANSWERED.min(unused - TYPING).max(FRESH)), &known.lineage)
+            }
+            _ => self.title(pid),
+        }
     }
 
     fn text(&self, pid: Pid) -> Option<String> {

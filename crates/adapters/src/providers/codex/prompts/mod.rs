@@ -147,6 +147,10 @@ impl Witnesses for Inquiry<'_> {
         }
     }
 
+    fn still_asks(&self, terminal: Pid) -> bool {
+        Terminals::still_asks(terminal, self.world)
+    }
+
     fn screen(&self, terminal: Pid) -> Option<String> {
         self.world.panes.text(terminal)
     }

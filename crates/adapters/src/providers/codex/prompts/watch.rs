@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::Now;
+use watcher::{Now, elapsed};
 
 use super::commands::Family;
 use super::dialog::{Dialog, subject};
@@ -17,12 +17,15 @@ use crate::providers::codex::terminals::{Activity, Shown};
 use crate::turn::Ask;
 
 /// Most calls have returned before the first look, and so cost none.
-const QUICKEST_TITLE: Duration = Duration::from_millis(500);
-const SLOWEST_TITLE: Duration = Duration::from_secs(1);
+const QUICKEST_TITLE: Duration = Duration::from_millis(400);
+const SLOWEST_TITLE: Duration = Duration::from_millis(1600);
+/// A command that needs no leave can begin to run this long after its neighbour's prompt was seen.
+const NEIGHBOUR_START: Duration = Duration::from_secs(1);
 
 /// What a watch may ask, when it needs to.
 pub(super) trait Witnesses {
     fn title(&mut self) -> Shown;
+    fn still_asks(&self, terminal: Pid) -> bool;
     fn screen(&self, terminal: Pid) -> Option<String>;
     fn processes(&mut self) -> Option<Family>;
     fn log(&self) -> &Ledger;
@@ -54,6 +57,7 @@ struct Prompt {
     ask: Ask,
     step: StepId,
     witness: Witness,
+    seen: Timestamp,
     /// Its command was running already, as when it asks for a host.
     had_started: bool,
 }
@@ -91,7 +95,7 @@ impl Watch {
         self.is_contradicted =
             self.activity() == Some(Activity::Working) && self.launches.withheld(due, policy).is_some();
         if self.prompt.is_none() {
-            self.prompt = self.find_prompt(thread, due, witnesses);
+            self.prompt = self.find_prompt(thread, due, witnesses, now.wall);
         }
     }
 
@@ -161,7 +165,13 @@ impl Watch {
         }
     }
 
-    fn find_prompt(&mut self, thread: Thread, due: &[Due], witnesses: &dyn Witnesses) -> Option<Prompt> {
+    fn find_prompt(
+        &mut self,
+        thread: Thread,
+        due: &[Due],
+        witnesses: &dyn Witnesses,
+        seen: Timestamp,
+    ) -> Option<Prompt> {
         let (policy, title) = (thread.rollout.policy, self.title.as_ref()?);
         let open: Vec<_> = due.iter().filter(|step| self.launches.may_ask(step, policy)).collect();
         let is_news = |at: &Timestamp| {
@@ -191,6 +201,7 @@ impl Watch {
             ask: Ask { mark, reason, since, excerpt },
             step: step.id.clone(),
             witness,
+            seen,
             had_started,
         })
     }
@@ -205,7 +216,10 @@ impl TitleWatch {
 
     fn look(&mut self, has_prompt: bool, witnesses: &mut dyn Witnesses, now: Now) {
         if self.is_worth_a_look(has_prompt) && self.pace.take_turn(now.steady) {
-            self.shown = Some(witnesses.title());
+            if !matches!(self.shown, Some(Shown::In(terminal, Activity::Asking)) if witnesses.still_asks(terminal))
+            {
+                self.shown = Some(witnesses.title());
+            }
             if matches!(self.shown, Some(Shown::In(_, Activity::Working))) {
                 self.worked = Some(now.wall);
             }
@@ -219,5 +233,7 @@ impl TitleWatch {
 
 /// Whether the rollout shows that the script has got past the prompt.
 fn has_passed(prompt: &Prompt, due: &[Due]) -> bool {
-    due.iter().find(|step| step.id == prompt.step).is_none_or(|step| step.lap_began > Some(prompt.ask.since))
+    due.iter()
+        .find(|step| step.id == prompt.step)
+        .is_none_or(|step| step.lap_began.is_some_and(|began| elapsed(prompt.seen, began) > NEIGHBOUR_START))
 }

@@ -89,7 +89,8 @@ impl Terminals {
         let fitting = titles.iter().filter_map(|(pid, text)| {
             let title = Title(text);
             let names = |thread: &Thread| thread.name.is_some_and(|name| title.names(name));
-            let fits = match title.has_name() {
+            // The title gets a new thread's name before the files do.
+            let fits = match title.has_name() && thread.name.is_some() {
                 true => names(&thread) && !rivals.iter().any(|rival| names(rival)),
                 false => is_in_folder && rivals.is_empty(),
             };
@@ -102,6 +103,12 @@ impl Terminals {
             _ if titles.is_empty() => Shown::Nowhere,
             _ => Shown::Unclear,
         }
+    }
+
+    /// Whether the terminal in which a prompt was seen still shows one.
+    pub(super) fn still_asks(terminal: Pid, world: &World) -> bool {
+        let title = world.panes.title_at_prompt(terminal).unwrap_or_default();
+        Title(&title).activity() == Some(Activity::Asking) && !world.has_ended(terminal)
     }
 
     fn is_served(&self, thread: Thread) -> bool {

@@ -28,15 +28,22 @@ pub(super) fn among<'a>(
     folder: Option<&Path>,
     panes: &dyn Panes,
 ) -> Whereabouts {
+    let (near, far): (Vec<_>, Vec<_>) = terminals.partition(|terminal| terminal.is_in(folder));
     let (mut by_title, mut by_folder) = (Vec::new(), Vec::new());
-    for terminal in terminals {
+    let names_it = |title: &Title| name.is_some_and(|name| title.names(name));
+    for terminal in near {
         let text = panes.title(terminal.pid).unwrap_or_default();
-        let (title, is_in_folder) = (Title(&text), terminal.is_in(folder));
-        if name.is_some_and(|name| title.names(name)) && (is_in_folder || title.is_in(folder)) {
+        let title = Title(&text);
+        if names_it(&title) {
             by_title.push(terminal.pid);
-        } else if is_in_folder && !(name.is_some() && title.has_name() && title.is_in(folder)) {
+        } else if !(name.is_some() && title.has_name() && title.is_in(folder)) {
             by_folder.push(terminal.pid);
         }
+    }
+    // A terminal can show a thread of another folder, as with `codex -C`. Asking them all is slow.
+    if by_title.is_empty() && name.is_some() {
+        let shows_it = |text: String| names_it(&Title(&text)) && Title(&text).is_in(folder);
+        by_title.extend(far.iter().map(|it| it.pid).filter(|&pid| panes.title(pid).is_some_and(shows_it)));
     }
     match (by_title.is_empty(), by_folder.is_empty()) {
         (false, _) => Whereabouts::In(by_title),
