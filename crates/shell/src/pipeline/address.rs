@@ -77,8 +77,7 @@ impl<T: Clone + PartialEq> Outlet<T> {
     /// The reader is not woken for what it has already.
     pub fn send(&self, content: T) {
         if self.0.last.borrow().as_ref() != Some(&content) {
-            self.0.last.send_replace(Some(content.clone()));
-            (self.0.deliver)(content);
+            self.replace(content);
         }
         self.0.sends.send_replace(());
     }
@@ -86,7 +85,7 @@ impl<T: Clone + PartialEq> Outlet<T> {
     /// Speaks for a sender that has said nothing yet, so that the reader need not wait for it.
     pub fn send_if_silent(&self, content: T) {
         if self.last().is_none() {
-            self.send(content);
+            self.replace(content);
         }
     }
 
@@ -99,10 +98,15 @@ impl<T: Clone + PartialEq> Outlet<T> {
         self.0.last.subscribe()
     }
 
-    /// Completes when something is next sent, be it new or not.
+    /// Completes when the sender itself next sends something, be it new or not.
     pub fn next_send(&self) -> impl Future<Output = ()> + use<T> {
         let mut sends = self.0.sends.subscribe();
         async move { sends.changed().await.unwrap_or_default() }
+    }
+
+    fn replace(&self, content: T) {
+        self.0.last.send_replace(Some(content.clone()));
+        (self.0.deliver)(content);
     }
 }
 
@@ -122,5 +126,25 @@ impl<M> Default for Address<M> {
 impl<M> Clone for Address<M> {
     fn clone(&self) -> Self {
         Address { actor: self.actor.clone(), outlets: self.outlets.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::task::{Context, Waker};
+
+    use super::*;
+
+    #[test]
+    fn speaking_for_a_late_sender_does_not_end_the_wait_for_it() {
+        let outlet = Address::default().outlet(|number: u8| number);
+        let mut wait = pin!(outlet.next_send());
+        let mut is_over = || wait.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
+        outlet.send_if_silent(0);
+        assert_eq!((outlet.last(), is_over()), (Some(0), false));
+        outlet.send(1);
+        outlet.send_if_silent(0);
+        assert_eq!((outlet.last(), is_over()), (Some(1), true));
     }
 }
