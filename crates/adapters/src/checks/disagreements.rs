@@ -49,3 +49,22 @@ fn between_status_and_turn(
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_that_stands_counts_once_and_a_flicker_not_at_all() {
+        let mut disagreements = Disagreements::default();
+        let mut count_at = |second, disagreement| {
+            let evidence = vec![Evidence { disagreement, ..Evidence::default() }];
+            let mut reading = Reading { evidence, ..Reading::default() };
+            disagreements.count(&mut reading, Steady::START + Duration::from_secs(second));
+            reading.tally.disagreements.values().sum::<u64>()
+        };
+        let timeline =
+            [(0, Some("a")), (1, None), (5, Some("a")), (7, Some("a")), (20, Some("a")), (21, None)];
+        assert_eq!(timeline.map(|(second, kind)| count_at(second, kind)), [0, 0, 0, 1, 1, 1]);
+    }
+}

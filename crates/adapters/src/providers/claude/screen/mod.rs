@@ -23,9 +23,12 @@ pub(super) struct Prompt {
 
 /// None unless the screen ends in a prompt that is whole, and of the kind that the registry names.
 pub(super) fn read(screen: &str, named: Reason) -> Option<Prompt> {
-    let lines: Vec<&str> = screen.lines().collect();
-    let top = lines.iter().rposition(|line| line.starts_with("──────────"))?;
-    let dialog: Vec<&str> = lines[top..].iter().map(|line| bare(line)).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = screen.trim_end().lines().collect();
+    // A session that has a name shows it in another rule, below the prompt.
+    let is_rule = |line: &&str| line.starts_with("──────────");
+    let top = lines.split_last()?.1.iter().rposition(is_rule)?;
+    let dialog = lines[top + 1..].iter().take_while(|line| !is_rule(line));
+    let dialog: Vec<&str> = dialog.map(|line| bare(line)).filter(|line| !line.is_empty()).collect();
     let is_choosing = dialog.iter().any(|line| is_choice(line) || line.contains("esc to cancel"));
     let [head, body, foot] = sections(&dialog);
     let (reason, excerpt) = match (named, *head.first().filter(|_| is_choosing)?) {
@@ -42,7 +45,7 @@ pub(super) fn read(screen: &str, named: Reason) -> Option<Prompt> {
 
 /// A line without its margin.
 fn bare(line: &str) -> &str {
-    line.trim_start_matches('─').trim_start().trim_start_matches('│').trim()
+    line.trim_start().trim_start_matches('│').trim()
 }
 
 /// What stands above, between and below the two dashed rules.

@@ -22,7 +22,9 @@ fn each_kind_of_permission_is_quoted_as_its_call_would_be() {
         ("Tool use|ops — Release Tool: (MCP)|~|target: \"shop\"|~|About it", "ops Release: target: \"shop\""),
     ] {
         let screen = format!("An earlier answer|=|{dialog}|Do you want to proceed?|❯ 1. Yes|2. No");
-        assert_eq!(quoted(&screen, Reason::Permission), Some((Reason::Permission, expected.to_owned())));
+        for screen in [format!("{screen}|=||"), screen] {
+            assert_eq!(quoted(&screen, Reason::Permission), Some((Reason::Permission, expected.to_owned())));
+        }
     }
 }
 
