@@ -88,16 +88,16 @@ pub const GEMINI: Dialect = Dialect {
     name: "gemini",
     transcript: "tmp/shop/chats/session-2027-01-02T08-59-01a00000.jsonl",
     companions: &[("tmp/shop/.project_root", "/shop"), ("tmp/worktree/.project_root", "/shop")],
-    head: r#"{"sessionId":"01a00000-0000-7000-8000-000000000000","startTime":"2027-01-02T08:59:00Z","kind":"main"}"#,
+    head: r#"{"sessionId":"01a00000-0000-7000-8000-000000000000","startTime":"2027-01-02T08:59:51Z","kind":"main"}"#,
     prompt: concat!(
-        r#"{"id":"MARK","timestamp":"2027-01-02T08:59:00Z","type":"user","content":[{"text":"TEXT"}]}"#,
+        r#"{"id":"MARK","timestamp":"2027-01-02T08:59:51Z","type":"user","content":[{"text":"TEXT"}]}"#,
         "\n",
-        r#"{"$set":{"lastUpdated":"2027-01-02T08:59:00Z"}}"#
+        r#"{"$set":{"lastUpdated":"2027-01-02T08:59:51Z"}}"#
     ),
     call: r#"{"id":"calling-MARK","type":"gemini","content":"","toolCalls":[{"id":"MARK","name":"run_shell_command","args":{"command":"TEXT"},"status":"scheduled"}]}"#,
     output: r#"{"id":"calling-MARK","type":"gemini","content":"","toolCalls":[{"id":"MARK","status":"success","result":"TEXT"}]}"#,
     question: r#"{"id":"calling-MARK","type":"gemini","content":"","toolCalls":[{"id":"MARK","name":"ask_user","args":{"questions":[{"question":"TEXT"}]},"status":"scheduled"}]}"#,
-    completion: r#"{"content":"TEXT","id":"MARK","timestamp":"2027-01-02T08:59:00Z","type":"gemini"}"#,
+    completion: r#"{"content":"TEXT","id":"MARK","timestamp":"2027-01-02T08:59:51Z","type":"gemini"}"#,
     failure: r#"{"id":"MARK","type":"error","content":"[API Error: TEXT]"}"#,
     interruption: r#"{"id":"MARK","type":"info","content":"Request cancelled."}"#,
     bookkeeping: r#"{"$patch":{"updates":["TEXT"]}}"#,
