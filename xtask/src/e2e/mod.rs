@@ -15,7 +15,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-#[cfg(target_os = "linux")]
 pub use self::seated::Seated;
 use crate::project::Build;
 
