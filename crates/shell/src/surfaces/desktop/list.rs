@@ -23,12 +23,9 @@ impl List {
         self.has_keyboard
     }
 
-    /// Where the panel does not cover it. A list that is not in use may be behind other windows.
+    /// Where the panel does not cover it.
     pub fn spot_for_panel(&self) -> Option<Spot> {
-        match self.room {
-            Room::At(spot) => Some(spot),
-            Room::None => (!self.has_keyboard).then(Spot::default),
-        }
+        if let Room::At(spot) = self.room { Some(spot) } else { None }
     }
 
     /// Opens the list, or brings it to the front.

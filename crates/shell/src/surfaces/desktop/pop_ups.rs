@@ -7,12 +7,12 @@ use tokio::task::spawn_local;
 use tokio::time::Instant;
 
 use super::banner::{self, Banners};
+use super::list::List;
 use super::messages::{Appearance, Events, PopUp};
 use super::panel::Panel;
 use super::route::{Conditions, Router};
 use super::sample::Sample;
 use super::system::{self, Lookout};
-use super::window::placement::Spot;
 use crate::inbox::Card;
 use crate::pipeline::View;
 
@@ -35,12 +35,12 @@ impl PopUps {
         PopUps { router, panel, banners: Banners::new(events), sample, notice, changes_at }
     }
 
-    /// `spot` is where the list leaves room for the panel. Returns the alerts that neither can show.
+    /// Returns the alerts that neither can show.
     pub fn show(
         &mut self,
         view: &View,
         lookout: &Lookout,
-        spot: Option<Spot>,
+        list: &List,
         theme: Appearance,
         now: Instant,
     ) -> Vec<Key> {
@@ -48,10 +48,12 @@ impl PopUps {
         self.notice.take_if(|(said, _)| now >= *said + NOTICE_STAY);
         let sample = self.sample.iter().map(|sample| &sample.alert);
         let alerts: Vec<_> = sample.chain(&*view.alerts).cloned().collect();
+        let spot = list.spot_for_panel();
         let conditions = Conditions {
             surroundings: lookout.known,
             is_looking: lookout.awaited_until(now).is_some(),
-            list_is_in_the_way: spot.is_none(),
+            list_leaves_no_room: spot.is_none(),
+            list_is_in_use: list.is_in_use(),
             pointer_is_on_panel: self.panel.is_under_pointer,
         };
         let plan = self.router.plan(&alerts, &view.settings.desktop, conditions, now);

@@ -99,8 +99,8 @@ impl Presenter {
     /// Returns when it must be called again although nothing has happened.
     fn reconcile(&mut self, view: View, now: Instant) -> Option<Instant> {
         self.prepare(view, now);
-        let (spot, theme) = (self.list.spot_for_panel(), self.theme());
-        let unshown = self.pop_ups.show(&self.view, &self.lookout, spot, theme, now);
+        let theme = self.theme();
+        let unshown = self.pop_ups.show(&self.view, &self.lookout, &self.list, theme, now);
         self.tray.show(&self.view, now);
         self.list.show(&self.view.snapshot, theme);
         let reach = Reach { has_desktop: self.lookout.known.has_desktop, unshown };

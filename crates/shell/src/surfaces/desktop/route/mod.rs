@@ -22,8 +22,9 @@ pub struct Conditions {
     pub surroundings: Surroundings,
     /// Do Not Disturb is being read, so a new alert waits.
     pub is_looking: bool,
-    /// The user is in the session list, and that leaves the panel no room.
-    pub list_is_in_the_way: bool,
+    /// The panel would cover the session list, wherever it went.
+    pub list_leaves_no_room: bool,
+    pub list_is_in_use: bool,
     pub pointer_is_on_panel: bool,
 }
 
@@ -50,6 +51,8 @@ struct Route {
     panel: Attempt,
     banner: Attempt,
     retries: u8,
+    /// It has gone to a banner because of the list.
+    is_displaced: bool,
     /// Set while it is the panel's visible alert.
     lingers_until: Option<Instant>,
     has_lingered: bool,
@@ -91,8 +94,7 @@ impl Router {
             alerts.iter().any(|alert| alert.key == *key && is_reminder(alert) == route.is_reminder)
         });
         let surroundings = conditions.surroundings;
-        let wants_panel = prefers_panel(settings.surface, &surroundings);
-        let wants_banner = !wants_panel || settings.surface == Surface::Both;
+        let list_is_in_the_way = conditions.list_leaves_no_room && conditions.list_is_in_use;
         let banners_sound = settings.sound && surroundings.banners == BannerService::MacosApp;
         let mut plan = Plan { banners_sound, ..Plan::default() };
 
@@ -103,12 +105,17 @@ impl Router {
             if surroundings.do_not_disturb || (conditions.is_looking && !route.announced) {
                 continue;
             }
+            // A user who is in the list has just seen the alerts that stand, but may have filtered out a new one.
+            route.is_displaced |=
+                conditions.list_leaves_no_room && !(conditions.list_is_in_use && route.announced);
+            let wants_panel = prefers_panel(settings.surface, &surroundings) && !route.is_displaced;
+            let wants_banner = !wants_panel || settings.surface == Surface::Both;
             let to_panel =
                 route.panel != Attempt::Failed && (wants_panel || route.banner != Attempt::Trusted);
             let to_banner =
                 route.banner != Attempt::Failed && (wants_banner || route.panel != Attempt::Trusted);
 
-            if to_panel && !route.has_lingered && !conditions.list_is_in_the_way {
+            if to_panel && !route.has_lingered && !list_is_in_the_way {
                 if plan.panel.is_empty() && surroundings.has_tray && !conditions.pointer_is_on_panel {
                     route.linger(was_lingering.or_else(|| end_of_stay(alert, settings.linger, now)), now);
                     plan.changes_at = route.lingers_until;

@@ -19,7 +19,9 @@ fn check(surface: Surface, steps: &[(&str, &str)]) {
             ("banner", letters) => router.shown(PopUp::Banner, &keys(letters)),
             ("quiet", state) => conditions.surroundings.do_not_disturb = state == "on",
             ("looking", state) => conditions.is_looking = state == "on",
-            ("list", state) => conditions.list_is_in_the_way = state == "on",
+            ("list", state) => {
+                (conditions.list_leaves_no_room, conditions.list_is_in_use) = (state != "off", state == "on");
+            }
             ("pointer", state) => conditions.pointer_is_on_panel = state == "on",
             ("tray", _) => conditions.surroundings.has_tray = true,
             ("macos-app", _) => conditions.surroundings.banners = BannerService::MacosApp,
@@ -159,8 +161,10 @@ fn a_finished_turn_stays_without_a_tray_under_the_pointer_and_in_a_summary() {
 }
 
 #[test]
-fn the_panel_waits_while_the_list_is_in_its_way() {
-    check(Surface::Auto, &[("list on", ""), ("alerts a", "sound your_turn"), ("list off", "panel a")]);
+fn a_list_that_leaves_the_panel_no_room_sends_alerts_to_banners() {
+    let new = ("alerts Ba", "banner B, sound needs_input");
+    check(Surface::Auto, &[FINISHED, ("list on", ""), new, ("list off", "panel a, banner B")]);
+    check(Surface::Auto, &[FINISHED, ("list behind", "banner a"), ("no-banner a", "panel a")]);
 }
 
 #[test]
