@@ -58,6 +58,8 @@ enum Section {
     Commands,
     /// The tray, its menu and the windows
     Desktop,
+    /// Every agent at once, each with a history and two live sessions
+    Six,
     /// 200 live sessions
     Crowd,
     /// The picker, with 200 live sessions
@@ -124,6 +126,7 @@ impl Section {
             Section::Commands => sections::commands,
             Section::Desktop => sections::desktop,
             Section::Picker => sections::picker,
+            Section::Six => sections::six,
             Section::Crowd => sections::crowd,
             Section::Tmux => sections::tmux,
             Section::Remotes => sections::remotes,

@@ -2,6 +2,7 @@
 //!
 //! Invariant: a doubt names no process, so it leads to no pane and to no death.
 
+mod cold;
 mod resumers;
 mod rules;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::Steady;
 
+pub(crate) use self::cold::files_in_use;
 pub(crate) use self::resumers::workers;
 pub(crate) use self::rules::is_same_folder;
 use self::rules::{Candidate, Rule};

@@ -6,6 +6,7 @@ mod footprint;
 mod latency;
 mod picker;
 mod scale;
+mod six;
 mod start;
 mod tmux;
 
@@ -15,6 +16,7 @@ pub(super) use self::footprint::{idle, load};
 pub(super) use self::latency::latency;
 pub(super) use self::picker::picker;
 pub(super) use self::scale::{crowd, remotes};
+pub(super) use self::six::six;
 pub(super) use self::start::{large, start};
 pub(super) use self::tmux::tmux;
 

@@ -4,7 +4,9 @@ mod calls;
 mod chat;
 mod inputs;
 mod owners;
+mod projects;
 mod prompts;
+mod screen;
 mod source;
 
 use std::path::{Path, PathBuf};

@@ -10,6 +10,7 @@ use watcher::Steady;
 
 use super::calls::{DELEGATION, DIALOGS, INSTANT, SHELL};
 use super::owners::SANDBOX_VARIABLE;
+use super::screen::{Spinner, Title};
 use super::{COMMAND_VARIABLE, WORKER_VARIABLE};
 use crate::details::Reason;
 use crate::evidence::{Evidence, Status};
@@ -24,10 +25,6 @@ use crate::turn::{Ask, Turn};
 const TIME_TO_START: Duration = Duration::from_secs(1);
 const QUICKEST_LOOK: Duration = Duration::from_millis(500);
 const SLOWEST_LOOK: Duration = Duration::from_secs(1);
-/// A spinner writes some 20 kB a second, and a dialog next to nothing.
-const DRAWING_RATE: f64 = 4096.0;
-/// A process that is only starved is still for less than this.
-const STILL_FOR: Duration = Duration::from_secs(3);
 
 /// The watch on one step of a turn: a request to the model, or the calls of one message.
 #[derive(Debug)]
@@ -54,24 +51,6 @@ enum Expected {
     Nothing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Title {
-    Unread,
-    ActionRequired,
-    Working,
-    Ready,
-    /// It cannot be read, or the user has turned it off.
-    Useless,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Spinner {
-    /// How many bytes the process had written, and when. None before the first look, and where it is not told.
-    written: Option<(u64, Steady)>,
-    /// When it was last seen to draw in this turn.
-    drew: Option<Steady>,
-}
-
 impl Step {
     /// Goes on with `earlier` if the turn has not moved since.
     pub(super) fn of(turn: &Turn, earlier: Option<Step>, process: &Process, world: &World) -> Step {
@@ -81,10 +60,7 @@ impl Step {
             Some(step) if Some(step.began) >= turn.began => step.spinner,
             _ => Spinner::default(),
         };
-        spinner.drew = spinner.drew.map(|_| world.now.steady);
-        if spinner.written.is_none() {
-            spinner.look(process, world);
-        }
+        spinner.go_on(process, world);
         Step {
             began,
             expected: Expected::of(turn, process, world),
@@ -108,7 +84,7 @@ impl Step {
         if is_due && self.watches_title(turn) {
             self.title = Title::of(world.panes.title(process.pid).as_deref());
         }
-        let is_still = self.spinner.drew.is_some_and(|drew| now >= drew + STILL_FOR) && self.watches_spinner(turn);
+        let is_still = self.spinner.has_stopped(now) && self.watches_spinner(turn);
         self.is_blocked = match (self.title, &self.expected) {
             _ if is_under_way(turn, &self.expected) => false,
             (Title::ActionRequired, Expected::Command(launch)) if launch.has_started() => {
@@ -116,7 +92,7 @@ impl Step {
                 commands(process, turn, world).is_some_and(|all| !all.iter().any(|it| launch.could_be(it, world.now)))
             }
             (Title::ActionRequired, _) => true,
-            (Title::Working | Title::Ready, _) if !turn.calls.is_empty() => false,
+            (Title::Working, _) if !turn.calls.is_empty() => false,
             (_, Expected::Command(launch)) if !launch.has_started() => launch.is_withheld(),
             // It may ask a model to mend an edit, and then its spinner runs.
             (_, Expected::End(due)) => now >= *due && (self.is_blocked || !self.spinner.is_drawing(now)),
@@ -182,7 +158,7 @@ impl Step {
             Expected::Allowed => false,
             Expected::Nothing => true,
         };
-        is_needed && self.spinner.written.is_some()
+        is_needed && self.spinner.is_told()
     }
 }
 
@@ -202,34 +178,6 @@ impl Expected {
             Some(first) if mode != Some("auto_edit") => Expected::End(world.now.place(first.since) + TIME_TO_START),
             _ => Expected::Nothing,
         }
-    }
-}
-
-impl Title {
-    fn of(title: Option<&str>) -> Title {
-        match title.and_then(|title| title.trim_start().chars().next()) {
-            Some('✋') => Title::ActionRequired,
-            Some('✦' | '⏲') => Title::Working,
-            Some('◇') => Title::Ready,
-            _ => Title::Useless,
-        }
-    }
-}
-
-impl Spinner {
-    fn look(&mut self, process: &Process, world: &World) {
-        let now = world.now.steady;
-        let written = world.processes.bytes_written(process.pid);
-        if let Some((bytes, (before, then))) = written.zip(self.written)
-            && bytes.saturating_sub(before) as f64 > DRAWING_RATE * now.since(then).max(QUICKEST_LOOK).as_secs_f64()
-        {
-            self.drew = Some(now);
-        }
-        self.written = written.map(|bytes| (bytes, now));
-    }
-
-    fn is_drawing(&self, now: Steady) -> bool {
-        self.drew.is_some_and(|drew| now < drew + SLOWEST_LOOK)
     }
 }
 

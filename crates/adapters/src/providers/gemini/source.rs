@@ -1,6 +1,4 @@
 //! Gemini's chats, joined with what was entered in their folders, their processes and their prompts.
-//!
-//! Under `tmp/<project>/` lie `logs.json`, `chats/session-*.jsonl` and `chats/<parent id>/<id>.jsonl`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,37 +7,32 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::{Area, Interest, files_under};
 
+use super::AGENT;
 use super::chat::Chat;
-use super::inputs::{self, Inputs, Kind};
+use super::inputs::{self, Kind};
 use super::owners::{self, Main, Stub};
+use super::projects::{Project, Projects, stub_of};
 use super::prompts::Step;
+use crate::agent::Agent;
 use crate::details::Client;
 use crate::evidence::{Evidence, Reading, Role};
 use crate::ids::{Pid, SessionId};
-use crate::jsonl::read_start;
-use crate::owner::Owner;
-use crate::pairing::{Pairs, Trace};
-use crate::source::{Source, World, file_name};
+use crate::owner::{Owner, Sighting};
+use crate::pairing::{Pairs, Trace, files_in_use};
+use crate::process::Presence;
+use crate::source::{Source, World, file_name, modified};
 use crate::transcript::{Conversation, Transcript, Transcripts};
 use crate::turn::{Event, Phase};
 
-const LONGEST_PATH: u64 = 4096;
-
 pub(super) struct Chats {
     root: PathBuf,
-    areas: Vec<PathBuf>,
     chats: Transcripts<Chat>,
-    projects: BTreeMap<PathBuf, Project>,
+    projects: Projects,
     pairs: Pairs<Stub>,
     known: BTreeMap<Stub, Known>,
     /// By the chat's file, for those that are in mid-turn in a known process.
     steps: BTreeMap<PathBuf, Step>,
-}
-
-#[derive(Default)]
-struct Project {
-    cwd: Option<String>,
-    inputs: Inputs,
+    is_first_look: bool,
 }
 
 /// What is remembered of a chat while its file is away, and after its process has gone.
@@ -54,7 +47,7 @@ impl Source for Chats {
     fn areas(&self) -> Vec<Area> {
         let accepts = |name: &str| name == inputs::FILE || name.ends_with(".jsonl");
         let area = |folder: &PathBuf| Area { folder: folder.clone(), depth: 2, accepts, is_never_cold: false };
-        self.areas.iter().map(area).collect()
+        self.projects.areas.iter().map(area).collect()
     }
 
     fn check_processes(&mut self, world: &World) {
@@ -63,12 +56,21 @@ impl Source for Chats {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.chats.retry_unreadable(world);
-        changed.iter().for_each(|path| self.read(path, world));
+        for path in changed {
+            self.read(path, world);
+            self.chats.forget_if_cold(path, world);
+        }
+        if std::mem::take(&mut self.is_first_look) {
+            let running = world.processes.running(AGENT.name(), &[]).unwrap_or_default();
+            let files = files_in_use(&running, |cwd| self.projects.chats_in(cwd), world);
+            files.iter().for_each(|path| self.read(path, world));
+        }
         self.pair(world);
+        self.keep_subagents(world);
         self.watch_steps(world);
         self.chats.forget_cold(world);
         let followed = &self.chats.files;
-        self.projects.retain(|folder, _| followed.keys().any(|path| path.starts_with(folder)));
+        self.projects.keep_those_of(followed.keys());
         let stubs: BTreeSet<_> = followed.keys().filter_map(|path| stub_of(path)).collect();
         self.known.retain(|stub, _| stubs.contains(stub) || self.pairs.pid(stub).is_some());
     }
@@ -77,7 +79,7 @@ impl Source for Chats {
         self.chats.report(reading, |chat, evidence| {
             let path = evidence.file.clone().unwrap_or_default();
             evidence.id = self.id_of(&path, chat);
-            evidence.details.cwd = self.project(&path).and_then(|project| project.cwd.clone());
+            evidence.details.cwd = self.projects.of(&path).and_then(|project| project.cwd.clone());
             evidence.details.root.clone_from(&self.root);
             if let Phase::Answered(mark) = &evidence.turn.phase
                 && (chat.held_for(world).is_none() || matches!(evidence.owner, Owner::Gone { .. }))
@@ -96,7 +98,7 @@ impl Source for Chats {
 
     fn add_interest(&self, interest: &mut Interest) {
         interest.files.extend(self.chats.files.keys().cloned());
-        interest.files.extend(self.projects.keys().map(|folder| folder.join(inputs::FILE)));
+        interest.files.extend(self.projects.logs());
         let at_work = self.chats.files.iter().filter(|(_, file)| file.summary().turn().phase.is_running());
         interest.folders.extend(at_work.filter_map(|(path, file)| self.subagents_folder(path, file.summary())));
     }
@@ -112,49 +114,46 @@ impl Source for Chats {
 
 impl Chats {
     pub(super) fn new(root: &Path) -> Chats {
-        // In macOS's sandbox it may write only to the cache.
-        let sandboxed = root.parent().filter(|_| cfg!(target_os = "macos")).map(|it| it.join(".cache/.gemini"));
         Chats {
             root: root.to_owned(),
-            areas: [root.to_owned()].into_iter().chain(sandboxed).map(|root| root.join("tmp")).collect(),
             chats: Transcripts::new(),
-            projects: BTreeMap::new(),
+            projects: Projects::new(root),
             pairs: Pairs::new(owners::TIME_TO_LAUNCH),
             known: BTreeMap::new(),
             steps: BTreeMap::new(),
+            is_first_look: true,
         }
     }
 
     fn read(&mut self, path: &Path, world: &World) {
-        let Some((folder, within)) = self.split(path) else { return };
-        let role = match within.iter().filter_map(|part| part.to_str()).collect::<Vec<_>>()[..] {
-            [inputs::FILE] => return self.projects.get_mut(&folder).into_iter().for_each(|it| it.inputs.read(path)),
-            ["chats", _] if stub_of(path).is_some() => Role::Conversation,
-            ["chats", parent, _] => Role::Subagent { parent: Some(SessionId::new(parent)) },
-            _ => return,
-        };
+        let Some(role) = self.projects.role_of(path) else { return self.projects.read_log(path) };
         let is_new = !self.chats.files.contains_key(path);
         self.chats.read(path, world, || Chat::new(role));
-        self.chats.forget_if_cold(path, world);
         let Some(chat) = self.chats.files.get(path).map(Transcript::summary) else { return };
         if let Some((stub, id)) = stub_of(path).zip(chat.id.clone()) {
             self.known.entry(stub).or_default().id = Some(id);
         }
-        let project = self.projects.entry(folder.clone()).or_insert_with(|| {
-            let mut project = Project::default();
-            project.inputs.read(&folder.join(inputs::FILE));
-            project
-        });
-        if project.cwd.is_none() {
-            let text = read_start(&folder.join(".project_root"), LONGEST_PATH).unwrap_or_default();
-            project.cwd = text.lines().next().filter(|cwd| !cwd.is_empty()).map(str::to_owned);
-        }
-        if let Some(subagents) = self.subagents_folder(path, chat).filter(|_| is_new && chat.turn().phase.is_running()) {
+        self.projects.load_that_of(path);
+        let began = chat.turn().began.filter(|_| is_new && chat.turn().phase == Phase::Open);
+        if let Some(subagents) = began.and_then(|_| self.subagents_folder(path, chat)) {
             files_under(&subagents, 0, &mut |file| {
-                if world.is_warm(&file) {
+                if modified(&file) >= began {
                     self.read(&file, world);
                 }
             });
+        }
+    }
+
+    /// A subagent runs in its parent's process, and may wait for the user for longer than files stay warm.
+    fn keep_subagents(&mut self, world: &World) {
+        let subagents = self.chats.files.iter().filter(|(path, _)| stub_of(path).is_none());
+        let process_of = |path: &Path, chat: &Chat| self.pairs.pid(&self.parent_at_work(path, chat)?);
+        let found: Vec<_> = subagents.map(|(path, file)| (path.clone(), process_of(path, file.summary()))).collect();
+        for (path, pid) in found {
+            let running = pid.map(|pid| Sighting::Marker { process: Presence::Running(pid), since: Timestamp::UNIX_EPOCH });
+            if let Some(file) = self.chats.files.get_mut(&path) {
+                file.observe(running.unwrap_or(Sighting::NoMarker { is_expected: false }), world);
+            }
         }
     }
 
@@ -178,7 +177,7 @@ impl Chats {
     }
 
     fn main(&self, path: &Path, chat: &Chat, world: &World) -> Option<Main<'_>> {
-        let folder = self.project(path)?.cwd.as_deref()?;
+        let folder = self.projects.of(path)?.cwd.as_deref()?;
         // One that has lost its header was opened before another process started there, and deleted it.
         let mut trace = Trace::of(stub_of(path)?, folder, chat.opened.unwrap_or_default(), chat.turn(), world);
         if let Some(loaded) = chat.loaded.filter(|&loaded| loaded > trace.used) {
@@ -205,7 +204,7 @@ impl Chats {
 
     /// Adds how a user's chat is run, and what has been entered since its last message.
     fn join(&self, path: &Path, stub: &Stub, chat: &Chat, evidence: &mut Evidence) {
-        let Some(Project { inputs, .. }) = self.project(path) else { return };
+        let Some(Project { inputs, .. }) = self.projects.of(path) else { return };
         let under = self.logged_under(path, chat, &evidence.id);
         match self.known.get(stub).and_then(|known| known.manner.clone()) {
             Some((_, role, client)) => (evidence.role, evidence.details.client) = (role, client),
@@ -238,13 +237,13 @@ impl Chats {
             return chat.id.clone().unwrap_or_else(|| SessionId::new(file_name(path).trim_end_matches(".jsonl")));
         };
         let known = chat.id.as_ref().or_else(|| self.known.get(&stub)?.id.as_ref());
-        let id = known.or_else(|| self.project(path)?.inputs.id_starting(stub.as_str()));
+        let id = known.or_else(|| self.projects.of(path)?.inputs.id_starting(stub.as_str()));
         id.cloned().unwrap_or_else(|| SessionId::new(stub.as_str()))
     }
 
     /// A process logs under the id of the chat that it began with, so one that was resumed has its own again.
     fn logged_under(&self, path: &Path, chat: &Chat, id: &SessionId) -> SessionId {
-        let inputs = self.project(path).map(|project| &project.inputs).filter(|it| it.id_starting(id.as_str()).is_none());
+        let inputs = self.projects.of(path).map(|project| &project.inputs).filter(|it| it.id_starting(id.as_str()).is_none());
         inputs.and_then(|inputs| inputs.cleared_at(chat.opened?)).unwrap_or(id).clone()
     }
 
@@ -252,22 +251,4 @@ impl Chats {
         let id = stub_of(path).map(|_| self.id_of(path, chat)).filter(|id| crate::is_plain_word(id.as_str()))?;
         Some(path.with_file_name(id.as_str()))
     }
-
-    fn project(&self, path: &Path) -> Option<&Project> {
-        self.projects.get(&self.split(path)?.0)
-    }
-
-    /// The folder of the project to which a file belongs, and its path within that.
-    fn split<'a>(&self, path: &'a Path) -> Option<(PathBuf, &'a Path)> {
-        self.areas.iter().find_map(|area| {
-            let mut parts = path.strip_prefix(area).ok()?.iter();
-            Some((area.join(parts.next()?), parts.as_path()))
-        })
-    }
-}
-
-/// None for a subagent's chat. A user's is named `session-<minute>[-<n>]-<stub>.jsonl`.
-fn stub_of(path: &Path) -> Option<Stub> {
-    let name = file_name(path).strip_prefix("session-")?.strip_suffix(".jsonl")?;
-    name.get(name.len().checked_sub(8)?..).map(Stub::new)
 }

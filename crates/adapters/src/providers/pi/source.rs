@@ -14,7 +14,7 @@ use crate::ids::{Mark, SessionId};
 use crate::jsonl::read_document;
 use crate::launch::Launch;
 use crate::owner::Owner;
-use crate::pairing::{Pairs, Trace};
+use crate::pairing::{Pairs, Trace, files_in_use};
 use crate::process::Process;
 use crate::source::{Source, World, file_name};
 use crate::transcript::{Conversation, Transcripts};
@@ -35,6 +35,7 @@ pub(super) struct Sessions {
     pairs: Pairs<SessionId>,
     /// The commands that are waited for, because each will show which process runs its session.
     commands: BTreeMap<Mark, Launch>,
+    is_first_look: bool,
 }
 
 impl Source for Sessions {
@@ -50,11 +51,14 @@ impl Source for Sessions {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.transcripts.retry_unreadable(world);
-        for path in changed.iter().filter(|path| self.folders.iter().any(|folder| path.starts_with(folder))) {
-            if let Some(id) = id_of_file(file_name(path)) {
-                self.transcripts.read(path, world, || Session::new(SessionId::new(id)));
-                self.transcripts.forget_if_cold(path, world);
-            }
+        for path in changed {
+            self.read(path, world);
+            self.transcripts.forget_if_cold(path, world);
+        }
+        if std::mem::take(&mut self.is_first_look) {
+            let folder_for = |cwd: &Path| Some(self.folders.first()?.join(folder_name(cwd.to_str()?)));
+            let files = files_in_use(&running(world).unwrap_or_default(), folder_for, world);
+            files.iter().for_each(|path| self.read(path, world));
         }
         self.settle_by_commands(world);
         let traces = self.transcripts.files.values().filter_map(|file| {
@@ -107,6 +111,14 @@ impl Sessions {
             transcripts: Transcripts::new(),
             pairs: Pairs::new(TIME_TO_LAUNCH),
             commands: BTreeMap::new(),
+            is_first_look: true,
+        }
+    }
+
+    fn read(&mut self, path: &Path, world: &World) {
+        let is_own = self.folders.iter().any(|folder| path.starts_with(folder));
+        if is_own && let Some(id) = id_of_file(file_name(path)) {
+            self.transcripts.read(path, world, || Session::new(SessionId::new(id)));
         }
     }
 
@@ -149,6 +161,10 @@ fn role_of(process: &Process, world: &World) -> Role {
         || matches!(process.option("--mode"), Some("json" | "rpc"))
         || world.processes.is_redirected(process.pid);
     if is_nested || is_headless { Role::Automation } else { Role::Conversation }
+}
+
+fn folder_name(cwd: &str) -> String {
+    format!("--{}--", cwd.trim_matches(['/', '\\']).replace(['/', '\\', ':'], "-"))
 }
 
 /// The name is `<time>_<id>.jsonl`.
