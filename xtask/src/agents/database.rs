@@ -1,9 +1,10 @@
 //! Writes to an agent's SQLite database, on any stage.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::config::DbConfig;
 use rusqlite::types::Value as Parameter;
 use rusqlite::{Connection, params_from_iter};
 use serde_json::Value;
@@ -13,21 +14,36 @@ use super::{Effect, Stage};
 /// Its text and its parameters.
 pub type Statement = (String, Vec<Value>);
 
-/// One transaction. The write-ahead log stays behind, as an agent's does.
+const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF";
+
+thread_local! {
+    /// They stay open, as an agent's do. In one process, a writer that came after the simulated monitor's
+    /// reader would share its read-only memory.
+    static WRITERS: RefCell<BTreeMap<PathBuf, Connection>> = RefCell::default();
+}
+
+/// One transaction.
 pub fn commit(stage: &mut dyn Stage, path: &Path, statements: &[Statement]) -> Result<()> {
     let touch = |path: &Path| Effect::Append(path.to_owned(), String::new());
     if !stage.home().join(path).exists() {
         stage.apply(touch(path))?;
     }
-    let mut database = Connection::open(stage.home().join(path))?;
-    database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    database
-        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF")?;
-    let transaction = database.transaction()?;
-    for (statement, parameters) in statements {
-        transaction.execute(statement, params_from_iter(parameters.iter().map(parameter)))?;
-    }
-    transaction.commit()?;
+    WRITERS.with_borrow_mut(|writers| {
+        writers.retain(|file, _| file.exists());
+        let database = match writers.entry(stage.home().join(path)) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(place) => {
+                let database = Connection::open(place.key())?;
+                database.execute_batch(SETTINGS)?;
+                place.insert(database)
+            }
+        };
+        let transaction = database.transaction()?;
+        for (statement, parameters) in statements {
+            transaction.execute(statement, params_from_iter(parameters.iter().map(parameter)))?;
+        }
+        transaction.commit()
+    })?;
     stage.apply(touch(Path::new(&format!("{}-wal", path.display()))))
 }
 

@@ -19,7 +19,7 @@ use crate::launch::Launch;
 use crate::pace::Pace;
 use crate::process::Process;
 use crate::source::World;
-use crate::turn::{Ask, Turn};
+use crate::turn::{Ask, Phase, Turn};
 
 /// A call that needs no leave has started, or has ended, within this time.
 const TIME_TO_START: Duration = Duration::from_secs(1);
@@ -98,10 +98,16 @@ impl Step {
             (_, Expected::End(due)) => now >= *due && (self.is_blocked || !self.spinner.is_drawing(now)),
             _ => is_still && !world.processes.is_suspended(process.pid),
         };
-        self.blocked_since = self.blocked_since.or(self.is_blocked.then_some(world.now.wall));
+        // A call that is overdue has been so since before a monitor that starts now.
+        let overdue = self.began.checked_add(TIME_TO_START).ok().filter(|_| !matches!(self.expected, Expected::Nothing));
+        let since = overdue.map_or(world.now.wall, |overdue| overdue.min(world.now.wall));
+        self.blocked_since = self.blocked_since.or(self.is_blocked.then_some(since));
     }
 
     pub(super) fn next_look(&self, turn: &Turn, world: &World) -> Option<Duration> {
+        if turn.phase != Phase::Open {
+            return None;
+        }
         let now = world.now.steady;
         let expected = match &self.expected {
             Expected::Command(launch) => launch.next_look(world.now),
@@ -113,7 +119,7 @@ impl Step {
     }
 
     pub(super) fn add_to(&self, evidence: &mut Evidence) {
-        let Some(since) = self.blocked_since.filter(|_| self.is_blocked) else {
+        let Some(since) = self.blocked_since.filter(|_| self.is_blocked && evidence.turn.phase == Phase::Open) else {
             // A question that shares its message with other calls is answered on disk only when they end.
             if self.title == Title::Working && evidence.turn.calls.len() > 1 {
                 evidence.turn.asks.clear();

@@ -30,7 +30,7 @@ pub(super) struct Chats {
     projects: Projects,
     pairs: Pairs<Stub>,
     known: BTreeMap<Stub, Known>,
-    /// By the chat's file, for those that are in mid-turn in a known process.
+    /// By the chat's file, for those that may be in mid-turn in a known process.
     steps: BTreeMap<PathBuf, Step>,
     is_first_look: bool,
 }
@@ -198,6 +198,9 @@ impl Chats {
                 let mut step = Step::of(turn, earlier.remove(path), process, world);
                 step.look(turn, process, world);
                 self.steps.insert(path.clone(), step);
+            } else if let Phase::Answered(_) = turn.phase {
+                // Calls may yet be added to that message, and then what was seen of the spinner counts.
+                self.steps.extend(earlier.remove_entry(path));
             }
         }
     }
