@@ -84,7 +84,9 @@ impl Site {
         let written = Instant::now();
         agent.does(&mut self.stage, Completes, TEXT)?;
         wait_until("the completion is shown", || Ok(stream.shown(project)? != Some(Shown::Working)))?;
-        let Some(Shown::FinishedSince(shown)) = stream.shown(project)? else { anyhow::bail!("it was not finished") };
+        let Some(Shown::FinishedSince(shown)) = stream.shown(project)? else {
+            anyhow::bail!("it was not finished")
+        };
         shown.checked_duration_since(written).context("it was finished too soon")
     }
 }
