@@ -1,6 +1,6 @@
 //! One line of JSON, held in bounded memory however long it is.
 //!
-//! A long line is abridged as it arrives: strings lose their ends and crowded containers their later
+//! A long line is abridged as it arrives: strings lose their middles and crowded containers their later
 //! items, but it stays valid JSON with its outer fields. So a completion inside 30 MB is still read.
 
 use std::mem;
@@ -10,6 +10,8 @@ const VERBATIM: usize = 128 << 10;
 /// Once this much of an abridged line is kept, only its outline is.
 const CROWDED: usize = 64 << 10;
 const STRING: usize = 8 << 10;
+/// The end of a long string is kept too, since that is where an answer says what comes next.
+const STRING_END: usize = 4 << 10;
 const STRING_WHEN_CROWDED: usize = 256;
 /// The objects that keep all their fields: a record, and its `message` or `payload`.
 const OUTLINE_DEPTH: usize = 2;
@@ -60,6 +62,8 @@ struct Abridger {
     /// Set while the rest of the innermost container is dropped: how many more are open inside it.
     dropping: Option<usize>,
     string: Option<InString>,
+    /// The last of what the present string has had no room for.
+    overflow: Vec<u8>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -81,18 +85,43 @@ impl Abridger {
     fn feed(&mut self, mut input: &[u8], output: &mut Vec<u8>) {
         loop {
             if matches!(self.string, Some(InString { room: 0, escape: Escape::Outside })) {
-                input = &input[memchr::memchr2(b'"', b'\\', input).unwrap_or(input.len())..];
+                let (plain, rest) = input.split_at(memchr::memchr2(b'"', b'\\', input).unwrap_or(input.len()));
+                self.overflow(plain);
+                input = rest;
             }
             let Some((&byte, rest)) = input.split_first() else { return };
             input = rest;
+            let was_in_string = self.string.is_some();
             let is_kept = match self.string {
                 Some(string) => self.within_string(string, byte),
                 None => self.between_strings(byte, output.len() > CROWDED),
             };
+            match self.string {
+                Some(_) if was_in_string && !is_kept => self.overflow(&[byte]),
+                None if was_in_string => self.end_string(is_kept, output),
+                _ => {}
+            }
             if is_kept && output.len() < 2 * VERBATIM {
                 output.push(byte);
             }
         }
+    }
+
+    fn overflow(&mut self, bytes: &[u8]) {
+        self.overflow.extend_from_slice(&bytes[bytes.len().saturating_sub(2 * STRING_END)..]);
+        if self.overflow.len() > 2 * STRING_END {
+            self.overflow.drain(..self.overflow.len() - STRING_END);
+        }
+    }
+
+    /// The end is taken from a space on, since no escape or character is cut there.
+    fn end_string(&mut self, is_kept: bool, output: &mut Vec<u8>) {
+        let end = &self.overflow[self.overflow.len().saturating_sub(STRING_END)..];
+        if let Some(space) = memchr::memchr(b' ', end).filter(|_| is_kept && output.len() <= CROWDED) {
+            output.extend_from_slice("…".as_bytes());
+            output.extend_from_slice(&end[space..]);
+        }
+        self.overflow.clear();
     }
 
     fn within_string(&mut self, InString { room, escape }: InString, byte: u8) -> bool {

@@ -14,7 +14,7 @@ fn value(random: &mut Rng, size: usize) -> Value {
         _ if size < 20 => json!([null, -1.5e-7, true]),
         0 => Value::from_iter(parts),
         1 => Value::from_iter((0..count).map(|number| format!("key \"{number}")).zip(&mut parts)),
-        _ => "a\"]}\\é\u{1}😀".repeat(size / 20).into(),
+        _ => "a \"]}\\é\u{1}😀".repeat(size / 20).into(),
     }
 }
 
@@ -36,6 +36,15 @@ fn an_abridged_line_is_bounded_valid_json_with_its_outer_fields() {
             "seed {seed}"
         );
     }
+}
+
+#[test]
+fn a_huge_string_keeps_its_start_and_its_end() {
+    let mut line = Line::default();
+    line.push(json!({"text": format!("Done. {}\nShip it?", "é \"x\"\n".repeat(200_000))}).to_string().as_bytes());
+    let kept: Value = serde_json::from_str(&decode(line.bytes())).unwrap();
+    let text = kept["text"].as_str().unwrap();
+    assert!(text.starts_with("Done. é") && text.ends_with("\nShip it?") && text.len() < 16 << 10);
 }
 
 /// Lists the names of the records that it is given, and crashes on one.
