@@ -77,7 +77,8 @@ fn an_unseen_handoff_outlives_a_source_that_forgets_it_and_not_a_deleted_file() 
         board.report(report([]), at(gone_at));
         board.report(report([]), at(gone_at + 1));
         assert_eq!(states(&mut board, gone_at + 1), expected);
-        assert_eq!(states(&mut board, 25 * 3600), "");
+        board.snapshot(at(25 * 3600));
+        assert_eq!(states(&mut board, 26 * 3600), "");
     }
 }
 

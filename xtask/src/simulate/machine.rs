@@ -10,6 +10,7 @@ use adapters::{Panes, Pid};
 use aggregator::Session;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
+use notifier::Presence;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -43,6 +44,8 @@ pub struct Machine {
 pub struct State {
     boot: (Instant, Timestamp),
     pub flaws: BTreeSet<Flaw>,
+    /// Whether its terminals can say where the user is.
+    pub shows_presence: bool,
     /// The session whose pane the user is in.
     pub user_is_at: Option<String>,
     /// How many more times each actor crashes, as soon as it can.
@@ -92,6 +95,7 @@ impl Machine {
         let state = State {
             boot: (Instant::now(), wall),
             flaws: BTreeSet::new(),
+            shows_presence: false,
             user_is_at: None,
             crashes: BTreeMap::new(),
             crash_points: 0,
@@ -310,12 +314,13 @@ impl Rim for Machine {
         Some(Box::pin(async move { life.changed().await.unwrap_or_default() }))
     }
 
-    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<notifier::Presence>> {
-        let presence =
-            |session: &Arc<Session>| match self.state().user_is_at.as_deref() == Some(session.id.as_str()) {
-                true => notifier::Presence::There,
-                false => notifier::Presence::Elsewhere,
-            };
+    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<Presence>> {
+        let state = self.state();
+        let presence = |session: &Arc<Session>| match state.user_is_at.as_deref() {
+            _ if !state.shows_presence => Presence::Unknowable,
+            Some(id) if id == session.id.as_str() => Presence::There,
+            _ => Presence::Elsewhere,
+        };
         Box::pin(std::future::ready(sessions.iter().map(presence).collect()))
     }
 
