@@ -202,7 +202,8 @@ impl Handoff {
 
     /// Whether it will be known in a moment if it alerts.
     pub(crate) fn is_unsettled(&self) -> bool {
-        !self.is_confirmed() || self.stage == Stage::Ready && self.lookout.presence.is_none() && !self.is_snoozed
+        !self.is_confirmed()
+            || self.stage == Stage::Ready && self.lookout.presence.is_none() && !self.is_snoozed
     }
 
     pub(crate) fn is_shown(&self) -> bool {

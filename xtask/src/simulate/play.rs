@@ -28,7 +28,8 @@ pub struct Cast(BTreeMap<String, Agent>);
 pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
     simulate(MORNING, async |run| {
         run.machine.state().crash_at = crash_at;
-        run.machine.state().shows_presence = scenario.steps.iter().any(|(_, step)| matches!(step, Step::Visit(_)));
+        run.machine.state().shows_presence =
+            scenario.steps.iter().any(|(_, step)| matches!(step, Step::Visit(_)));
         let mut cast = Cast::new(scenario, MORNING);
         let is_cast = |provider: &Provider| scenario.cast.iter().any(|role| role.provider == *provider);
         Provider::ALL.iter().filter(|it| !is_cast(it)).try_for_each(|&provider| run.uninstall(provider))?;

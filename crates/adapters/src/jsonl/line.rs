@@ -85,7 +85,8 @@ impl Abridger {
     fn feed(&mut self, mut input: &[u8], output: &mut Vec<u8>) {
         loop {
             if matches!(self.string, Some(InString { room: 0, escape: Escape::Outside })) {
-                let (plain, rest) = input.split_at(memchr::memchr2(b'"', b'\\', input).unwrap_or(input.len()));
+                let (plain, rest) =
+                    input.split_at(memchr::memchr2(b'"', b'\\', input).unwrap_or(input.len()));
                 self.overflow(plain);
                 input = rest;
             }

@@ -41,7 +41,9 @@ fn an_abridged_line_is_bounded_valid_json_with_its_outer_fields() {
 #[test]
 fn a_huge_string_keeps_its_start_and_its_end() {
     let mut line = Line::default();
-    line.push(json!({"text": format!("Done. {}\nShip it?", "é \"x\"\n".repeat(200_000))}).to_string().as_bytes());
+    line.push(
+        json!({"text": format!("Done. {}\nShip it?", "é \"x\"\n".repeat(200_000))}).to_string().as_bytes(),
+    );
     let kept: Value = serde_json::from_str(&decode(line.bytes())).unwrap();
     let text = kept["text"].as_str().unwrap();
     assert!(text.starts_with("Done. é") && text.ends_with("\nShip it?") && text.len() < 16 << 10);
