@@ -10,7 +10,6 @@ use adapters::{Panes, Pid};
 use aggregator::Session;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
-use notifier::Presence;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -314,12 +313,12 @@ impl Rim for Machine {
         Some(Box::pin(async move { life.changed().await.unwrap_or_default() }))
     }
 
-    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<Presence>> {
+    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<notifier::Presence>> {
         let state = self.state();
         let presence = |session: &Arc<Session>| match state.user_is_at.as_deref() {
-            _ if !state.shows_presence => Presence::Unknowable,
-            Some(id) if id == session.id.as_str() => Presence::There,
-            _ => Presence::Elsewhere,
+            _ if !state.shows_presence => notifier::Presence::Unknowable,
+            Some(id) if id == session.id.as_str() => notifier::Presence::There,
+            _ => notifier::Presence::Elsewhere,
         };
         Box::pin(std::future::ready(sessions.iter().map(presence).collect()))
     }
