@@ -17,7 +17,7 @@ pub(super) fn with_and_without_a_monitor(program: &Path) -> Result<()> {
     for has_monitor in [false, true] {
         let mut home = Home::new(program)?;
         let _monitor = has_monitor.then(|| home.start()).transpose()?;
-        ensure_has(&home.run(&["status"])?, &["Looked for Claude in", "which does not exist"])?;
+        ensure_has(&home.run(&["status"])?, &["Looked for Claude in"])?;
         let (mut shop, mut blog) = (home.working("claude", "shop")?, home.working("codex", "blog")?);
         home.play(&mut shop, Action::Completes)?;
         home.play(&mut blog, Action::AsksPermission)?;

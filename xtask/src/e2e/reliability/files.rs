@@ -59,6 +59,8 @@ fn ensure_memory_stays(program: &Path, grow: fn(&mut Home, &mut Agent) -> Result
 
 pub(super) fn roots_come_and_go(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
+    home.configure(QUICK_RECOVERY)?;
+    home.sh("rmdir .claude .codex")?;
     let mut monitor = home.start()?;
     let [mut agent, _] = ensure_alerts_work(&mut home, &mut monitor.stream)?;
     finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
@@ -85,7 +87,7 @@ pub(super) fn roots_replaced(program: &Path) -> Result<()> {
 pub(super) fn links_and_fifos(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.sh("mkdir -p disk/claude/projects/a disk/claude/sessions disk/codex/sessions/2020/01
-        ln -s disk/claude .claude; ln -s disk/codex .codex")?;
+        rmdir .claude .codex; ln -s disk/claude .claude; ln -s disk/codex .codex")?;
     let add_oddities = |home: &Home, n: u8| {
         home.sh(&format!(
             "cd .claude/projects; ln -s . self{n}; ln -s ../.. a/up{n}; ln -s loop{n} loop{n}
@@ -108,7 +110,7 @@ pub(super) fn links_and_fifos(program: &Path) -> Result<()> {
 pub(super) fn unreadable_roots(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure(QUICK_RECOVERY)?;
-    home.sh("mkdir -m 000 .codex")?;
+    home.sh("chmod 000 .codex")?;
     // Root can read anything, unless it is nobody in a namespace of its own.
     let mut monitor =
         home.start_with(home.script("[ $(id -u) = 0 ] && exec unshare --user $0 || exec $0"))?;
