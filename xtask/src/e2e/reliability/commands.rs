@@ -19,7 +19,7 @@ pub(super) fn with_and_without_a_monitor(program: &Path) -> Result<()> {
         let _monitor = has_monitor.then(|| home.start()).transpose()?;
         ensure_has(&home.run(&["status"])?, &["Looked for Claude in"])?;
         let (mut shop, mut blog) = (home.working("claude", "shop")?, home.working("codex", "blog")?);
-        home.play(&mut shop, Action::Completes)?;
+        shop.does(&mut home.stage, Action::Completes, "Done.")?;
         home.play(&mut blog, Action::AsksPermission)?;
         home.expect_state(&shop, State::YourTurn)?;
         home.expect_state(&blog, State::NeedsInput)?;

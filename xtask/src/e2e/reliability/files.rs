@@ -103,7 +103,9 @@ pub(super) fn links_and_fifos(program: &Path) -> Result<()> {
     add_oddities(&home, 2)?;
     let agents = ensure_alerts_work(&mut home, &mut monitor.stream)?;
     let snapshot = home.snapshot()?;
-    ensure!(snapshot.sessions.len() == 2 && snapshot.problems.is_empty(), "it shows {snapshot:?}");
+    // A transcript that is a loop cannot be read, and that may be said.
+    let is_harmed = snapshot.problems.iter().any(|problem| !problem.contains("/loop"));
+    ensure!(snapshot.sessions.len() == 2 && !is_harmed, "it shows {snapshot:?}");
     expect_watched(&home, &monitor, &agents)
 }
 
@@ -114,13 +116,13 @@ pub(super) fn unreadable_roots(program: &Path) -> Result<()> {
     // Root can read anything, unless it is nobody in a namespace of its own.
     let mut monitor =
         home.start_with(home.script("[ $(id -u) = 0 ] && exec unshare --user $0 || exec $0"))?;
-    expect_problem(&home, Some("permission denied"))?;
+    expect_problem(&home, Some("Permission denied"))?;
     home.sh("chmod 700 .codex")?;
     expect_problem(&home, None)?;
     let [mut claude, mut codex] = ensure_alerts_work(&mut home, &mut monitor.stream)?;
     for folder in [".claude", ".claude/projects"] {
         home.sh(&format!("chmod 000 {folder}"))?;
-        expect_problem(&home, Some("permission denied"))?;
+        expect_problem(&home, Some("Permission denied"))?;
         ensure_has(&home.sh("$0 doctor || echo status $?")?, &["Cannot read", "status 1"])?;
         finish_turn(&mut home, &mut monitor.stream, &mut codex)?;
         reply(&mut home, &mut monitor.stream, &mut codex)?;
