@@ -131,6 +131,11 @@ impl<C: Conversation> Transcripts<C> {
     pub(crate) fn report(&self, reading: &mut Reading, mut join: impl FnMut(&C, &mut Evidence)) {
         for (path, transcript) in &self.files {
             let (summary, owner) = (transcript.summary(), transcript.credible_owner());
+            // Nothing but its name says that a file which has never been read is a session.
+            let is_unread = transcript.heard().is_none() && self.unreadable.contains_key(path);
+            if is_unread && !matches!(owner, Owner::Present { .. }) {
+                continue;
+            }
             let mut evidence = Evidence { file: Some(path.clone()), owner, ..summary.evidence() };
             if transcript.is_inherited() {
                 evidence.turn = Turn { phase: Phase::Idle, heard: transcript.heard(), ..Turn::default() };
