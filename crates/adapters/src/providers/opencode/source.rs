@@ -27,6 +27,8 @@ const LOG: &str = "opencode.log";
 /// A commit can be read only just after its file event, so the database is looked at again for a while.
 const SECOND_LOOKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(125)..=Duration::from_millis(125);
 const SECOND_LOOKS_FOR: Duration = Duration::from_millis(300);
+/// A session's time is that of its prompt, and its turn can have been blocked ever since.
+const LONGEST_TURN: Duration = Duration::from_hours(24);
 /// Errors come and go while OpenCode sets its tables up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -54,7 +56,7 @@ impl Source for Sessions {
     fn areas(&self) -> Vec<Area> {
         let is_written_ahead = |name: &str| name.ends_with(".db-wal");
         vec![
-            Area { folder: self.root.clone(), depth: 0, accepts: is_written_ahead, is_never_cold: false },
+            Area { folder: self.root.clone(), depth: 0, accepts: is_written_ahead, is_never_cold: true },
             Area { folder: self.root.join("log"), depth: 0, accepts: |name| name == LOG, is_never_cold: false },
         ]
     }
@@ -132,7 +134,7 @@ impl Sessions {
 
     /// Reads the databases that were written or are due for another look, or with `all` each of them.
     fn scan(&mut self, changed: &BTreeSet<PathBuf>, all: bool, world: &World) {
-        let (now, warm_since) = (world.now.steady, warm_since(world));
+        let (now, warm_since) = (world.now.steady, before_now(world.horizon.max(LONGEST_TURN), world));
         for (path, watched) in &mut self.databases {
             let was_written = changed.contains(path);
             let is_due = watched.written.as_mut().is_some_and(|(_, pace)| pace.take_turn(now));
@@ -167,12 +169,18 @@ impl Sessions {
         self.sessions.values().any(|session| !matches!(session.owner, Owner::Gone { .. }))
     }
 
-    /// A process stays the owner of every session that it has worked on, so only a turn that is open in it
-    /// is kept for longer.
+    /// A process stays the owner of every session that it has worked on. So an old one is kept only if its
+    /// turn is open, or has ended since the monitor could first see it.
     fn forget_cold(&mut self, world: &World) {
+        let watched_for = world.now.steady.since(world.started);
         let is_cold = |session: &Session| {
-            let is_held = session.owner.pid().is_some() && session.progress.turn.phase.is_running();
-            !is_held && session.last_heard() < warm_since(world)
+            let is_older_than = |age| session.last_heard() < before_now(age, world);
+            match &session.progress.turn.phase {
+                _ if !matches!(session.owner, Owner::Present { .. }) => is_older_than(world.horizon),
+                phase if phase.is_running() => false,
+                Phase::Unknown | Phase::Idle => is_older_than(world.horizon),
+                _ => is_older_than(world.horizon + watched_for),
+            }
         };
         for (id, _) in self.sessions.extract_if(.., |_, session| is_cold(session)) {
             self.databases.values_mut().for_each(|watched| watched.store.forget(&id));
@@ -184,6 +192,6 @@ impl Sessions {
     }
 }
 
-fn warm_since(world: &World) -> Timestamp {
-    world.now.wall.checked_sub(world.horizon).unwrap_or_default()
+fn before_now(age: Duration, world: &World) -> Timestamp {
+    world.now.wall.checked_sub(age).unwrap_or_default()
 }
