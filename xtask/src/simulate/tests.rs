@@ -51,8 +51,12 @@ fn a_crash_of_any_actor_at_any_point_changes_nothing() {
     let (mut random, mut failures) = (fastrand::Rng::with_seed(1), Vec::new());
     for file in fixtures().iter().filter(|file| !is_tape(file)) {
         let scenario: Scenario = fs::read_to_string(file).unwrap().parse().unwrap();
-        // One more crash would lengthen the backoff that such a scenario times.
-        if scenario.steps.iter().any(|(_, step)| matches!(step, Step::Crash { .. })) {
+        // A crash would lengthen the backoff that such a scenario times, or add a wait for the state file.
+        let is_timed = |step: &Step| match step {
+            Step::Hang(owner, _) => owner == "state",
+            step => matches!(step, Step::Crash { .. }),
+        };
+        if scenario.steps.iter().any(|(_, step)| is_timed(step)) {
             continue;
         }
         let points = play::play(&scenario, None).unwrap().crash_points;
