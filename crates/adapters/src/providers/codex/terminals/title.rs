@@ -34,12 +34,36 @@ impl Title<'_> {
     }
 
     pub(super) fn names(&self, thread: &str) -> bool {
-        self.0.rsplit_once(SEPARATOR).is_some_and(|(before, _)| title_names(before, thread))
+        let Some((before, _)) = self.0.rsplit_once(SEPARATOR) else { return false };
+        // A name can hold the separator itself.
+        let whole = before.split_once(PROMPT).map_or(before, |(_, name)| name);
+        title_names(before, thread) || title_names(&whole.replace('|', ""), &thread.replace('|', ""))
     }
 
     /// Whether its project is this folder, or one above it.
     pub(super) fn is_in(&self, folder: Option<&Path>) -> bool {
         let project = self.0.rsplit(SEPARATOR).next().unwrap_or_default();
         folder.is_some_and(|folder| folder.iter().any(|part| part == project))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_tells_its_thread_and_activity() {
+        let cases = [
+            ("[ ! ] Action Required | Deploy | EU and... | shop", Some(Activity::Asking), true),
+            ("⠋ Deploy | EU and US | shop", Some(Activity::Working), true),
+            ("[ . ] Action Required | Deploy | Asia | shop", Some(Activity::Asking), false),
+            ("Action Required | shop", None, false),
+        ];
+        for (text, activity, is_named) in cases {
+            assert_eq!(
+                (Title(text).activity(), Title(text).names("Deploy | EU and US")),
+                (activity, is_named)
+            );
+        }
     }
 }
