@@ -45,6 +45,7 @@ impl Sshd {
     }
 
     /// The file for `ssh -F`, with which any name leads to this server.
+    #[cfg(target_os = "linux")]
     pub fn client_settings(&self) -> String {
         self.folder.path().join("ssh_config").display().to_string()
     }

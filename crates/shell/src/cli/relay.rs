@@ -21,7 +21,6 @@ const GREETING_WITHIN: Duration = Duration::from_millis(300);
 
 /// What a look at standard input shows. Nothing is taken from it unless it is the greeting.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(unix), expect(dead_code))]
 enum Input {
     Greeting,
     EmptyPipe,

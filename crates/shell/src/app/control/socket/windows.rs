@@ -43,8 +43,8 @@ impl Bound {
 pub(super) fn places_to_look(
     folders: &Folders,
     signposted: impl FnOnce() -> Option<PathBuf>,
-) -> Option<PathBuf> {
-    signposted().filter(|_| Instance::is_claimed(folders))
+) -> impl Iterator<Item = PathBuf> {
+    signposted().filter(|_| Instance::is_claimed(folders)).into_iter()
 }
 
 /// The user's security identifier, as text.

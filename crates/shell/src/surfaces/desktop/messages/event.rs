@@ -13,6 +13,7 @@ pub enum Event {
     /// The view, the time or something outside.
     Changed,
     /// A tray or a notification daemon has come or gone, or the session bus itself.
+    #[cfg_attr(any(target_os = "macos", windows), expect(dead_code))]
     ServicesChanged,
     Asked(Action),
     /// The desktop's leave to bring a window to the front, which comes just before the click that earned it.
