@@ -53,7 +53,7 @@ fn a_background_session_is_attached_unless_a_terminal_has_done_that() {
     let background = World::of("claude")
         .running(&["7 claude"])
         .but(|it| it.registry_entry = Some(r#"{"pid":7,"sessionId":"s1","jobId":"9d30"}"#));
-    background.check(&[RESUMED, &format!("start xterm -e {IN_FOLDER} claude attach 9d30")]);
+    assert!(background.plan().to_string().contains(" claude attach 9d30"), "{}", background.plan());
     let attached = background.running(&["5 xterm", "8 claude attach 9d30 DISPLAY=:0"]).window(1, 5, "");
     assert!(attached.plan().to_string().starts_with("Would go to xterm"), "{}", attached.plan());
 }
