@@ -176,7 +176,8 @@ impl Queue {
     fn end(&mut self, mut handoff: Handoff, snapshot: &Snapshot, now: Timestamp) {
         // Nobody has answered what went with a link, so it alerts again if it comes back with it.
         let is_cut_off = snapshot.is_cut_off(handoff.session.host.as_ref());
-        if !handoff.is_to_alert() && !(is_cut_off && handoff.event == Event::Alerted) {
+        let may_alert_again = handoff.is_to_alert() || is_cut_off && handoff.event == Event::Alerted;
+        if !may_alert_again {
             self.spent.insert(handoff.key.clone(), now);
         }
         if !is_cut_off {

@@ -1,17 +1,16 @@
 //! Errors that are no answer, and file times that are wrong.
 
-use std::fs;
-
-use yourturn_adapters::{Owner, Status};
-
 use crate::dialect::CLAUDE;
 use crate::home::{Home, only};
-
-const ENTRY: &str = "sessions/1.json";
 
 #[cfg(unix)]
 #[test]
 fn an_entry_that_cannot_be_read_keeps_its_last_value_and_is_tried_again() {
+    use std::fs;
+
+    use yourturn_adapters::{Owner, Status};
+
+    const ENTRY: &str = "sessions/1.json";
     let entry = |status| format!(r#"{{"pid":{},"sessionId":"s","status":"{status}"}}"#, std::process::id());
     let mut home = Home::new(&CLAUDE);
     let before = only(home.write(ENTRY, entry("busy").as_bytes()));
