@@ -2,12 +2,18 @@
 # Fills corpus/ from the tapes in fixtures/. Needs jq.
 set -eu
 cd "$(dirname "$0")"
-mkdir -p corpus/claude corpus/codex corpus/copilot corpus/gemini corpus/pi corpus/remote
+mkdir -p corpus/claude corpus/codex corpus/copilot corpus/gemini corpus/opencode corpus/pi corpus/remote
 id=01a00000-0000-7000-8000-000000000000
 
 for tape in ../../fixtures/tapes/*.tape.jsonl; do
     name=$(basename "$tape" .tape.jsonl)
     [ -d "corpus/${name%%-*}" ] || continue
+    if [ "${name%%-*}" = opencode ]; then
+        jq --join-output '(.statements[]? | {message: "2", part: "3", session_message: "4"}[.[0] | split(" ")[2]] as $row |
+            select($row) | (if .[1][2] == "idle" then "5" else $row end) + "a" + .[1][-1] + "\u001e"),
+            (select(.op == "append") | "6a" + (.data | gsub("ses_\\w+"; "a")) + "\u001e")' "$tape" >"corpus/opencode/$name"
+        continue
+    fi
     jq --join-output --slurp --arg id $id '
         (map(.session // empty)[0] // $id) as $session | .[] | select(.path) |
         (.path | if test("subagents|archived|inuse|chats/.*/") then "2" elif test("\\.(json|lock)$") then "1"

@@ -4,4 +4,4 @@ mod downstream;
 mod files;
 
 pub use crate::downstream::Downstream;
-pub use crate::files::write_and_parse;
+pub use crate::files::{change, parse_after_each, write_and_parse};

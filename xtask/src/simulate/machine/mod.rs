@@ -1,20 +1,22 @@
 //! A machine with real files, but a virtual clock, made-up processes and file events that can be lost.
 
+mod processes;
+mod rim;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use adapters::process::{self, Claim, Presence, Processes};
-use adapters::{Panes, Pid};
-use aggregator::Session;
+use adapters::Pid;
+use adapters::process::{self, Presence};
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
-use watcher::{Area, Inbox, WatchError, Watches};
-use yourturn::pipeline::{Eventually, Job, Rim, Thread, current_part};
+use watcher::Inbox;
+use yourturn::pipeline::Rim;
 
 use crate::agents::{COMMAND_VARIABLE, Condition, Effect, Stage, WORKER_VARIABLE, change_file};
 
@@ -83,11 +85,6 @@ struct Subscription {
     inbox: Inbox,
     folders: Mutex<BTreeSet<PathBuf>>,
 }
-
-struct FakeWatches(Machine, Arc<Subscription>);
-
-/// Runs each job at once, so that a scenario always goes the same way.
-struct FakeThread(Machine, String);
 
 impl Machine {
     pub fn new(home: &Path, wall: Timestamp) -> Machine {
@@ -285,152 +282,4 @@ impl Stage for Machine {
         }
         Ok(())
     }
-}
-
-impl Rim for Machine {
-    fn wall_time(&self) -> Timestamp {
-        let (instant, wall) = self.state().boot;
-        wall + instant.elapsed()
-    }
-
-    fn watches(&self, _: &[Area], inbox: Inbox) -> Box<dyn Watches> {
-        let subscription = Arc::new(Subscription { inbox, folders: Mutex::default() });
-        self.state().subscriptions.push(Arc::downgrade(&subscription));
-        Box::new(FakeWatches(self.clone(), subscription))
-    }
-
-    fn processes(&self) -> Arc<dyn Processes> {
-        Arc::new(self.clone())
-    }
-
-    fn panes(&self) -> Arc<dyn Panes + Send + Sync> {
-        Arc::new(self.clone())
-    }
-
-    fn exit_of(&self, pid: Pid) -> Option<Eventually<()>> {
-        let is_told = !self.has(Flaw::IsSilentAboutOpenFiles);
-        let mut life = self.state().processes.get(&pid).filter(|_| is_told)?.life.subscribe();
-        Some(Box::pin(async move { life.changed().await.unwrap_or_default() }))
-    }
-
-    fn presence(&self, sessions: Vec<Arc<Session>>) -> Eventually<Vec<notifier::Presence>> {
-        let state = self.state();
-        let presence = |session: &Arc<Session>| match state.user_is_at.as_deref() {
-            _ if !state.shows_presence => notifier::Presence::Unknowable,
-            Some(id) if id == session.id.as_str() => notifier::Presence::There,
-            _ => notifier::Presence::Elsewhere,
-        };
-        Box::pin(std::future::ready(sessions.iter().map(presence).collect()))
-    }
-
-    fn thread(&self, name: &str) -> Arc<dyn Thread> {
-        Arc::new(FakeThread(self.clone(), name.to_lowercase()))
-    }
-
-    fn crash_point(&self) {
-        let Some(part) = current_part() else { return };
-        let mut state = self.state();
-        state.crash_points += 1;
-        let is_doomed = state
-            .crashes
-            .get_mut(&part.to_string())
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_some();
-        if is_doomed || state.crash_at == Some(state.crash_points) {
-            drop(state);
-            // Unlike `panic!`, this prints nothing.
-            std::panic::resume_unwind(Box::new("a simulated crash"));
-        }
-    }
-}
-
-impl Processes for Machine {
-    fn check(&self, claim: &Claim) -> Presence {
-        match self.process(claim.pid, &[]) {
-            _ if self.has(Flaw::HidesProcesses) => Presence::Unknown,
-            Some(_) => Presence::Running(claim.pid),
-            None => Presence::Absent,
-        }
-    }
-
-    fn process(&self, pid: Pid, variables: &[&str]) -> Option<process::Process> {
-        let state = self.state();
-        let running = state.processes.get(&pid)?;
-        let mut entry = process::Process { age: running.started.elapsed(), ..running.entry.clone() };
-        entry.variables.iter_mut().for_each(|all| all.retain(|name, _| variables.contains(&name.as_str())));
-        Some(entry)
-    }
-
-    fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
-        self.listed(|entry| is_wanted(&entry.name))
-    }
-
-    fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
-        self.process(parent, &[])?;
-        self.listed(|entry| entry.parent == Some(parent))
-    }
-
-    fn is_suspended(&self, pid: Pid) -> bool {
-        self.state().processes.get(&pid).is_some_and(|process| process.is_suspended)
-    }
-
-    fn quiet_for(&self, pid: Pid) -> Option<Duration> {
-        self.state().processes.get(&pid)?.receives.then_some(Duration::ZERO)
-    }
-
-    fn bytes_written(&self, pid: Pid) -> Option<u64> {
-        const BYTES_A_SECOND: f64 = 20e3;
-        Some((self.state().processes.get(&pid)?.time_drawn()?.as_secs_f64() * BYTES_A_SECOND) as u64)
-    }
-
-    fn lock_holders(&self, locks: &[PathBuf], _: &str) -> Vec<Presence> {
-        locks.iter().map(|lock| self.holder(lock)).collect()
-    }
-
-    fn writer(&self, file: &Path, _: &str) -> Presence {
-        self.holder(file)
-    }
-}
-
-impl Panes for Machine {
-    fn title(&self, pid: Pid) -> Option<String> {
-        self.state().panes.get(&pid)?.title.clone()
-    }
-
-    fn text(&self, pid: Pid) -> Option<String> {
-        self.state().panes.get(&pid)?.text.clone()
-    }
-}
-
-impl Thread for FakeThread {
-    fn run(&self, job: Job) {
-        if let Some(waiting) = self.0.state().hung.get_mut(&self.1) {
-            return waiting.push(job);
-        }
-        job();
-    }
-}
-
-impl Watches for FakeWatches {
-    fn watch(&mut self, folders: &[&Path]) -> Vec<(PathBuf, WatchError)> {
-        let folders = folders.iter().map(|&folder| folder.to_owned());
-        if self.0.has(Flaw::HasNoWatchesLeft) {
-            return folders.map(|folder| (folder, WatchError::Exhausted)).collect();
-        }
-        self.1.folders.lock().extend(folders);
-        Vec::new()
-    }
-
-    fn unwatch(&mut self, folder: &Path) {
-        self.1.folders.lock().remove(folder);
-    }
-
-    fn reports_open_files(&self) -> bool {
-        !self.0.has(Flaw::IsSilentAboutOpenFiles)
-    }
-}
-
-fn variables<const N: usize>(settings: [(&str, &str); N]) -> Option<BTreeMap<String, String>> {
-    Some(settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into())
 }
