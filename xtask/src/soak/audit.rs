@@ -37,6 +37,9 @@ struct Handoff {
 #[derive(PartialEq)]
 enum Alert {
     Owed,
+    /// It had not come when the monitor restarted, so the next may take the handoff for old or for new.
+    #[cfg(test)]
+    Allowed,
     Standing(Key),
     Done,
 }
@@ -70,10 +73,12 @@ impl Audit {
         Some(key)
     }
 
-    /// Alerts end with their monitor, and what stands when the next one starts must not alert.
+    /// Alerts end with their monitor, and the next one must not repeat them.
     #[cfg(test)]
     pub fn monitor_restarted(&mut self) {
-        self.handoffs.values_mut().for_each(|handoff| handoff.alert = Alert::Done);
+        for Handoff { alert, .. } in self.handoffs.values_mut() {
+            *alert = if *alert == Alert::Owed { Alert::Allowed } else { Alert::Done };
+        }
         self.stale.clear();
     }
 
@@ -82,8 +87,9 @@ impl Audit {
             Event::Snapshot(snapshot) => ensure!(snapshot.problems.is_empty(), "{:?}", snapshot.problems),
             Event::Alert(alert) => {
                 let handoff = self.handoffs.get_mut(alert.session.as_str());
-                let owed =
-                    handoff.filter(|handoff| handoff.alert == Alert::Owed && handoff.kind == alert.kind);
+                let owed = handoff.filter(|handoff| {
+                    !matches!(handoff.alert, Alert::Standing(_) | Alert::Done) && handoff.kind == alert.kind
+                });
                 owed.with_context(|| format!("{} is a false or repeated {}", alert.key, alert.kind))?.alert =
                     Alert::Standing(alert.key.clone());
                 self.counts.alerts += 1;

@@ -16,7 +16,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use watcher::Inbox;
-use yourturn::pipeline::Rim;
+use yourturn::pipeline::{Job, Rim};
 
 use crate::agents::{COMMAND_VARIABLE, Condition, Effect, Stage, WORKER_VARIABLE, change_file};
 
@@ -282,4 +282,8 @@ impl Stage for Machine {
         }
         Ok(())
     }
+}
+
+fn variables<const N: usize>(settings: [(&str, &str); N]) -> Option<BTreeMap<String, String>> {
+    Some(settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into())
 }

@@ -103,7 +103,3 @@ impl Watches for FakeWatches {
         !self.0.has(Flaw::IsSilentAboutOpenFiles)
     }
 }
-
-fn variables<const N: usize>(settings: [(&str, &str); N]) -> Option<BTreeMap<String, String>> {
-    Some(settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into())
-}
