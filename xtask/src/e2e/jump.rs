@@ -131,6 +131,8 @@ fn holds_the_alert(program: &Path) -> Result<()> {
     for look_away in [&to_another_terminal as &dyn Fn() -> Result<()>, &to_another_tmux_window] {
         scene.focus(&client)?;
         ensure!(scene.current_pane()? == pane, "the user is not in the pane");
+        // The monitor keeps its last answer about the user for a moment.
+        thread::sleep(Duration::from_millis(600));
         for seated in [&mut watched, &mut beside] {
             for (action, state) in [(Action::Prompts, State::Working), (Action::Completes, State::YourTurn)] {
                 seated.does(action)?;
