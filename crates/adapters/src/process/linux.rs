@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use procfs::process::{FDTarget, Stat};
-use procfs::{Lock, LockType, ProcError, ProcResult};
+use procfs::{FromRead, Lock, LockType, ProcError, ProcResult};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{Claim, Presence, Process, Processes, chosen, connections, plain_name};
@@ -19,6 +19,8 @@ use crate::ids::Pid;
 
 /// With its line break.
 const LONGEST_NAME: usize = 16;
+/// Some fifty numbers and a name.
+const LONGEST_STAT: usize = 2048;
 
 static DOMAIN: LazyLock<String> = LazyLock::new(|| {
     let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
@@ -38,7 +40,7 @@ impl Processes for System {
             Some(ticks) => ticks == stat.starttime,
             None => !claim.predates(Timestamp::now() - age(stat)),
         };
-        match entry(claim.pid).and_then(|entry| entry.stat()) {
+        match stat(claim.pid) {
             Ok(stat) if is_running(&stat) && is_the_claimant(&stat) => Presence::Running(claim.pid),
             Ok(_) | Err(ProcError::NotFound(_)) => Presence::Absent,
             Err(_) => Presence::Unknown,
@@ -88,7 +90,7 @@ impl Processes for System {
     }
 
     fn is_suspended(&self, pid: Pid) -> bool {
-        entry(pid).and_then(|entry| entry.stat()).is_ok_and(|stat| stat.state == 'T')
+        stat(pid).is_ok_and(|stat| stat.state == 'T')
     }
 
     fn is_redirected(&self, pid: Pid) -> bool {
@@ -131,6 +133,13 @@ impl Processes for System {
 
 fn entry(pid: Pid) -> ProcResult<procfs::process::Process> {
     procfs::process::Process::new(pid.0.try_into().unwrap_or(i32::MAX))
+}
+
+/// Every live session is asked about at each routine check, so this takes three system calls and not eight.
+fn stat(pid: Pid) -> ProcResult<Stat> {
+    let mut line = [0; LONGEST_STAT];
+    let length = File::open(format!("/proc/{pid}/stat"))?.read(&mut line)?;
+    Stat::from_read(&line[..length])
 }
 
 fn is_running(stat: &Stat) -> bool {

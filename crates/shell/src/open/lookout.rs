@@ -14,6 +14,8 @@ use super::{GLANCE, route};
 use crate::terminals::Place;
 use crate::terminals::machine::{Facts, ThisMachine};
 
+/// How old a list of panes may be while nobody touches the keyboard that could choose another.
+const LEFT_ALONE: Duration = Duration::from_secs(9);
 const FORGOTTEN: Duration = Duration::from_secs(24 * 3600);
 
 /// Its calls block, and may run other programs.
@@ -34,17 +36,29 @@ impl Lookout {
 
     /// One answer for each session. All that are in one tmux server cost one call to it.
     pub fn presence(&self, sessions: &[Arc<Session>]) -> Vec<Presence> {
-        self.presence_on(&ThisMachine::remembering(GLANCE), sessions)
+        self.presence_on(&ThisMachine::remembering(GLANCE), &ThisMachine::remembering(LEFT_ALONE), sessions)
     }
 
-    pub(super) fn presence_on(&self, facts: &dyn Facts, sessions: &[Arc<Session>]) -> Vec<Presence> {
+    /// The answers of `earlier` may be older than those of `facts`.
+    pub(super) fn presence_on(
+        &self,
+        facts: &dyn Facts,
+        earlier: &dyn Facts,
+        sessions: &[Arc<Session>],
+    ) -> Vec<Presence> {
         let mut on_screen = BTreeMap::new();
         let presence = |session: &Arc<Session>| {
             let Some(place) = self.place_on(facts, session).filter(|place| place.can_show_presence) else {
                 return Presence::Unknowable;
             };
             let may_be_on_screen = place.tmux().is_none_or(|server| {
-                let list = || server.list(facts).map(|listing| listing.current_panes()).unwrap_or_default();
+                let list = || {
+                    let unchanged = server.list(earlier).filter(|listing| listing.is_left_alone(facts));
+                    unchanged
+                        .or_else(|| server.list(facts))
+                        .map(|listing| listing.current_panes())
+                        .unwrap_or_default()
+                };
                 on_screen.entry(server.clone()).or_insert_with(list).contains(&place.root)
             });
             if may_be_on_screen && route::user_is_at(session, facts) {

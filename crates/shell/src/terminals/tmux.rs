@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use std::time::Duration;
+
 use adapters::Pid;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -138,6 +140,13 @@ impl Listing {
     pub fn current_panes(&self) -> Vec<Pid> {
         let is_attached = |pane: &Pane| self.clients().any(|client| client.session == pane.session);
         self.panes().filter(|pane| pane.is_current && is_attached(pane)).map(|pane| pane.pid).collect()
+    }
+
+    /// Whether there are clients, and no key has reached any for longer than a listing is ever kept.
+    pub fn is_left_alone(&self, facts: &dyn Facts) -> bool {
+        const UNTOUCHED: Duration = Duration::from_secs(20);
+        let unused = self.clients().map(|client| facts.unused_for(client.name.as_ref()));
+        unused.min().flatten().is_some_and(|unused| unused > UNTOUCHED)
     }
 
     fn rows(&self, kind: &'static str) -> impl Iterator<Item = (Pid, [&str; 6])> {

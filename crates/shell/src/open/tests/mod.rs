@@ -134,7 +134,7 @@ impl World {
     }
 
     fn presence(&self) -> Presence {
-        Lookout::default().presence_on(self, &[self.session.clone().into()])[0]
+        Lookout::default().presence_on(self, self, &[self.session.clone().into()])[0]
     }
 }
 
