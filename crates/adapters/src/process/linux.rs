@@ -12,6 +12,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use procfs::process::{FDTarget, Stat};
 use procfs::{FromRead, Lock, LockType, ProcError, ProcResult};
+use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{Claim, Presence, Process, Processes, chosen, connections, plain_name};
@@ -138,8 +139,11 @@ fn entry(pid: Pid) -> ProcResult<procfs::process::Process> {
 /// Every live session is asked about at each routine check, so this takes three system calls and not eight.
 fn stat(pid: Pid) -> ProcResult<Stat> {
     let mut line = [0; LONGEST_STAT];
-    let length = File::open(format!("/proc/{pid}/stat"))?.read(&mut line)?;
-    Stat::from_read(&line[..length])
+    match File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut line)) {
+        // It ended between the two.
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::SRCH) => Err(ProcError::NotFound(None)),
+        length => Stat::from_read(&line[..length?]),
+    }
 }
 
 fn is_running(stat: &Stat) -> bool {
