@@ -6,7 +6,7 @@ use std::fs;
 use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::Value;
-use yourturn_adapters::{Evidence, Owner, Reading, Role, Turn};
+use yourturn_adapters::{Evidence, Owner, Reading, Role, Status};
 
 use crate::dialect::{ALL, Dialect, line};
 use crate::home::{Home, only};
@@ -63,19 +63,26 @@ fn state(report: Reading) -> Evidence {
     (details.root, details.context, details.rate_limits) = Default::default();
     // Only the end of a subagent's file is read, since nothing shows how long its turn took.
     evidence.turn.began.take_if(|_| evidence.role != Role::Conversation);
-    count_from_the_last_event(&mut evidence.turn);
+    count_from_the_last_event(&mut evidence);
     evidence
 }
 
 /// What is seen to arrive is moved to the present, so only the distances between its stamps stay the same.
-fn count_from_the_last_event(turn: &mut Turn) {
+fn count_from_the_last_event(Evidence { turn, status, approval, .. }: &mut Evidence) {
     let last = turn.heard.unwrap_or_default().duration_since(Timestamp::UNIX_EPOCH);
     for call in &mut turn.calls {
         call.since -= last;
         call.limit.iter_mut().for_each(|(start, _)| *start -= last);
     }
     let others = [&mut turn.began, &mut turn.heard, &mut turn.stuck_since].into_iter().flatten();
-    others.chain(turn.asks.iter_mut().map(|ask| &mut ask.since)).for_each(|stamp| *stamp -= last);
+    let said = status.iter_mut().map(|status| match status {
+        Status::Busy { since } | Status::AtPrompt { since } => since,
+        Status::Waiting(ask) | Status::InDialog(ask) => &mut ask.since,
+    });
+    others
+        .chain(said)
+        .chain(turn.asks.iter_mut().chain(approval).map(|ask| &mut ask.since))
+        .for_each(|stamp| *stamp -= last);
 }
 
 fn samples() -> Vec<Sample> {
