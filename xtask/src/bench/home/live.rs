@@ -80,13 +80,9 @@ impl<'a> Live<'a> {
 
     /// Returns the moment before the first write. The records are ready by then.
     pub fn play(&mut self, index: usize, action: Action) -> Result<Instant> {
-        self.say(index, action, &Prose::FULL.for_action(action))
-    }
-
-    pub fn say(&mut self, index: usize, action: Action, text: &str) -> Result<Instant> {
         let session = &mut self.sessions[index];
         let mut rehearsal = Rehearsal::new(Timestamp::now(), session.stand_in.pid(), Prose::FULL);
-        session.agent.does(&mut rehearsal, action, text)?;
+        rehearsal.play(&mut session.agent, action)?;
         session.last = action;
         let began = Instant::now();
         for effect in rehearsal.effects {

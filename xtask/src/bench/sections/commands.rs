@@ -4,12 +4,12 @@ use std::io;
 use std::thread::sleep;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::{RUNS, STATUS};
 use crate::agents::Action;
 use crate::bench::Bench;
-use crate::bench::home::{Cast, MB};
+use crate::bench::home::Cast;
 use crate::bench::meter::{Runs, Samples};
 use crate::bench::observer::{Shown, stamp};
 use crate::bench::report::Report;
@@ -71,21 +71,5 @@ pub fn commands(bench: &Bench, report: &mut Report) -> Result<()> {
     report.row("With a monitor: `ack SESSION`", acknowledgements.wall.median()?);
     let history = Runs::of(RUNS, &mut bench.product.command(home, &["history"]))?;
     report.row("With a monitor: `history`", history.wall.median()?);
-
-    let answer = "All of the 48 tests pass now, with API_KEY=abcdef0123456789 set. ".repeat(MB / 64);
-    let with_long_answer = || {
-        live.begin_turn(FINISHED)?;
-        sleep(QUIET);
-        let written = live.say(FINISHED, Action::Completes, &answer)?;
-        sleep(QUIET);
-        let Some(Shown::FinishedSince(at)) = monitor.stream.shown(&project)? else {
-            bail!("it was not shown")
-        };
-        Ok(at - written)
-    };
-    report.row(
-        "Completion with an answer of 1 MB, to the stream",
-        Samples::collect(5, with_long_answer)?.median()?,
-    );
     Ok(())
 }
