@@ -22,7 +22,7 @@ use self::rules::{Candidate, Rule};
 pub(crate) use self::trace::Trace;
 use crate::ids::Pid;
 use crate::owner::Sighting;
-use crate::process::{Claim, Presence, Process};
+use crate::process::{Presence, Process};
 use crate::source::World;
 
 /// A process that seems to have started this much later than before is another with the same pid.
@@ -264,10 +264,7 @@ impl Runner {
         let pid = self.process.pid;
         match world.processes.process(pid, &[]) {
             Some(present) => Runner::new(present, world).started_steady > self.started_steady + START_DRIFT,
-            None => {
-                let claim = Claim { pid, made_at: None, start_ticks: None, domain: None };
-                world.processes.check(&claim) == Presence::Absent
-            }
+            None => world.has_ended(pid),
         }
     }
 }

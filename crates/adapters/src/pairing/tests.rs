@@ -5,6 +5,7 @@ use watcher::Now;
 
 use super::*;
 use crate::panes::NoPanes;
+use crate::process::Claim;
 use crate::process::Processes;
 
 const FOLDER: &str = "/home/dev/shop";

@@ -12,11 +12,11 @@ use super::session::{Asker, SESSION_VARIABLE, Session};
 use super::store::{Head, Version};
 use super::{is_headless, is_server, running};
 use crate::details::Client;
-use crate::ids::{Pid, SessionId};
+use crate::ids::SessionId;
 use crate::launch::Launch;
 use crate::owner::Sighting;
 use crate::pairing::is_same_folder;
-use crate::process::{Claim, Presence, Process};
+use crate::process::{Presence, Process};
 use crate::source::World;
 
 /// An allowed command has a process within a third of this.
@@ -43,10 +43,7 @@ struct Watched {
 
 impl Service {
     pub(super) fn check_processes(&mut self, world: &World) {
-        let runs = |pid: Pid| {
-            world.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None }) != Presence::Absent
-        };
-        if self.listed.as_ref().is_some_and(|listed| !listed.iter().all(|process| runs(process.pid))) {
+        if self.listed.as_ref().is_some_and(|listed| listed.iter().any(|process| world.has_ended(process.pid))) {
             self.list(world);
         }
     }
