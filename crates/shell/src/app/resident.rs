@@ -60,6 +60,7 @@ async fn serve(
         app_nap::prevent_while_needed(&monitor, stop.asked()),
         terminals,
     );
+    monitor.save().await;
     monitor.stop().await;
     tracing::info!("yourturn quits");
     listened

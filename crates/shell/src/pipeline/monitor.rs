@@ -24,6 +24,7 @@ use crate::storage::settings::Settings;
 
 /// How long a response waits to reach another machine. After that it is still passed on.
 const PASSED_ON_WITHIN: Duration = Duration::from_secs(1);
+const LAST_SAVE_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Monitor {
@@ -47,7 +48,12 @@ impl Monitor {
         Ok(Monitor { folders, doors, supervisor })
     }
 
-    /// Ends every actor where it stands. There is nothing to save, since all is stored as it changes.
+    /// All is stored as it changes. This is a last try for what could not be.
+    pub async fn save(&self) {
+        tokio::time::timeout(LAST_SAVE_WITHIN, self.doors.reminders.call(ToReminders::Save)).await.ok();
+    }
+
+    /// Ends every actor where it stands.
     pub async fn stop(&self) {
         self.supervisor.kill_and_wait(None).await.ok();
     }

@@ -93,8 +93,9 @@ pub(super) fn full_disk(program: &Path) -> Result<()> {
     ensure_ack_is_unconfirmed(&mut home, &mut monitor, "No space left")?;
     expect_problem(&home, Some("will not survive a restart"))?;
     let disk = format!("/proc/{}/cwd/.local", monitor.process.id());
-    home.sh(&format!("rm {disk}/fill; $0 pause; test -s {disk}/state/yourturn/state.json"))?;
-    expect_problem(&home, None)
+    fs::remove_file(format!("{disk}/fill"))?;
+    expect_problem(&home, None)?;
+    home.sh(&format!("test -s {disk}/state/yourturn/state.json")).map(drop)
 }
 
 /// Alerts come and go as ever, but `ack` says that it could not store.

@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use adapters::Provider;
 use aggregator::{Key, Responses, Snapshot};
@@ -18,12 +19,17 @@ use crate::pipeline::rim::{Eventually, Rim};
 use crate::pipeline::view::View;
 use crate::storage::settings::Settings;
 
+/// How often a ledger that could not be stored is tried again.
+const SAVE_AGAIN_AFTER: Duration = Duration::from_secs(5);
+
 pub enum ToReminders {
     Tick,
     Configure(Arc<Settings>),
     Snapshot(Arc<Snapshot>),
     /// The reply comes when it is stored.
     Respond(Response, oneshot::Sender<Result<()>>),
+    /// Stores what could not be stored before.
+    Save(oneshot::Sender<()>),
     /// The provider's files have been looked at, as was asked at that time.
     Looked(Provider, Steady),
     Presence(Vec<(Key, Presence)>),
@@ -60,6 +66,8 @@ pub struct RemindersStage {
     memory: Lent<Memory>,
     /// The ledger as the archive was last given it.
     archived: Ledger,
+    /// Set while the archive has failed to store it.
+    save_again: Option<Steady>,
 }
 
 impl Stage for RemindersStage {
@@ -73,7 +81,7 @@ impl Stage for RemindersStage {
         if given.mode == Mode::Resident && !mem::replace(&mut memory.has_inherited, true) {
             memory.queue.inherit(given.archive.standing().await);
         }
-        let mut stage = RemindersStage { given, memory, archived: Ledger::default() };
+        let mut stage = RemindersStage { given, memory, archived: Ledger::default(), save_again: None };
         stage.reload().await;
         stage
     }
@@ -94,7 +102,11 @@ impl Stage for RemindersStage {
                 queue.respond(response, now);
                 // The screen does not wait for the disk.
                 self.announce(now);
-                reply.send(self.save().await.inspect(|()| self.given.archive.forget_damage())).ok();
+                reply.send(self.save(now).await.inspect(|()| self.given.archive.forget_damage())).ok();
+            }
+            ToReminders::Save(done) => {
+                self.save(now).await.ok();
+                done.send(()).ok();
             }
             ToReminders::Reload => self.reload().await,
         }
@@ -108,10 +120,13 @@ impl Stage for RemindersStage {
                 self.given.archive.record(entries, keep).await;
             }
             if self.archived != *self.memory.queue.ledger() {
-                self.save().await.ok();
+                self.save(now).await.ok();
             }
         }
-        self.memory.queue.deadline(now)
+        if self.save_again.is_some_and(|due| due <= now.steady) {
+            self.save(now).await.ok();
+        }
+        self.memory.queue.deadline(now).into_iter().chain(self.save_again).min()
     }
 }
 
@@ -168,8 +183,10 @@ impl RemindersStage {
         }
     }
 
-    async fn save(&mut self) -> Result<()> {
+    async fn save(&mut self, now: Now) -> Result<()> {
         self.archived = self.memory.queue.ledger().clone();
-        self.given.archive.save(self.archived.clone()).await
+        let saved = self.given.archive.save(self.archived.clone()).await;
+        self.save_again = saved.is_err().then(|| now.steady + SAVE_AGAIN_AFTER);
+        saved
     }
 }
