@@ -55,17 +55,13 @@ impl Login {
 
     /// Moves this process into the login, and with it every program that it starts from now on.
     ///
-    /// The libraries for the tray and the banners take the bus's address from the environment only.
+    /// The libraries for the tray, the banners and X11 find their servers through the environment only.
     pub fn enter(&self) {
-        for name in VARIABLES.into_iter().filter(|&name| self.get(name) != env::var(name).ok().as_deref()) {
-            // SAFETY: std locks the environment for Rust code and for starting a program. The monitor's only
-            // C library, SQLite, reads it just once, as it starts, and the windows are other processes.
-            unsafe {
-                match self.get(name) {
-                    Some(value) => env::set_var(name, value),
-                    None => env::remove_var(name),
-                }
-            }
+        #[cfg(all(unix, not(target_os = "macos")))]
+        {
+            let kept = env::vars_os().filter(|(name, _)| VARIABLES.iter().all(|ours| name != ours));
+            let ours = VARIABLES.into_iter().filter_map(|name| Some((name.into(), self.get(name)?.into())));
+            super::environment::replace(kept.chain(ours));
         }
     }
 }

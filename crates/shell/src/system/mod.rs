@@ -2,6 +2,8 @@
 
 pub mod children;
 pub mod console;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod environment;
 pub(crate) mod exit;
 pub mod login;
 pub mod search_path;
