@@ -7,6 +7,7 @@ use interprocess::local_socket::traits::StreamCommon;
 use notifier::Response;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::{REFUSAL, Request, Server, socket};
@@ -24,6 +25,8 @@ pub struct Client {
     pub folders: Folders,
     mode: Mode,
     own: Option<Server>,
+    /// Kept here so that a request which is cancelled and made again starts no second pipeline.
+    starting: Option<JoinHandle<Result<Monitor>>>,
 }
 
 /// The lines of an answer.
@@ -36,7 +39,7 @@ pub struct Lines {
 impl Client {
     /// `mode` is that of the pipeline which it may have to start.
     pub fn new(folders: Folders, mode: Mode) -> Client {
-        Client { folders, mode, own: None }
+        Client { folders, mode, own: None, starting: None }
     }
 
     pub async fn finds_monitor(&self) -> bool {
@@ -84,27 +87,32 @@ impl Client {
     }
 
     pub async fn send(&mut self, request: Request) -> Result<Lines> {
-        let server = match &self.own {
-            Some(server) => server,
-            None => {
-                if !matches!(request, Request::Quit) {
-                    self.name_our_roots().await?;
-                }
-                if let Some(stream) = socket::connect(&self.folders).await {
-                    return Lines::after(&request, stream).await;
-                }
-                // If this fails, so does loading the state, which is shown as a problem.
-                state::carry_over(&self.folders.state_file()).ok();
-                let settings = Settings::load(&self.folders);
-                let start =
-                    Monitor::start(self.mode, self.folders.clone(), settings, Arc::<ThisMachine>::default());
-                let monitor = start.await?;
-                self.own.insert(Server::without_surfaces(monitor))
+        if self.own.is_none() && self.starting.is_none() {
+            if !matches!(request, Request::Quit) {
+                self.name_our_roots().await?;
             }
-        };
+            if let Some(stream) = socket::connect(&self.folders).await {
+                return Lines::after(&request, stream).await;
+            }
+        }
         let (ours, theirs) = tokio::io::duplex(OWN_BUFFER);
-        tokio::spawn(server.clone().serve(theirs));
+        tokio::spawn(self.own_server().await?.serve(theirs));
         Lines::after(&request, ours).await
+    }
+
+    async fn own_server(&mut self) -> Result<Server> {
+        if let Some(server) = &self.own {
+            return Ok(server.clone());
+        }
+        let start = || {
+            // If this fails, so does loading the state, which is shown as a problem.
+            state::carry_over(&self.folders.state_file()).ok();
+            let (folders, settings) = (self.folders.clone(), Settings::load(&self.folders));
+            tokio::spawn(Monitor::start(self.mode, folders, settings, Arc::<ThisMachine>::default()))
+        };
+        let started = self.starting.get_or_insert_with(start).await;
+        self.starting = None;
+        Ok(self.own.insert(Server::without_surfaces(started??)).clone())
     }
 
     /// Has the running monitor watch the roots that our environment has moved.

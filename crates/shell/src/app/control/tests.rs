@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 #[cfg(unix)]
 use std::{fs, path::Path};
 
@@ -69,6 +70,24 @@ fn a_watcher_gets_the_snapshot_first() {
         let mut lines = Client::new(folders.clone(), Mode::Following).send(Request::Watch).await.unwrap();
         assert!(lines.next().await.unwrap().starts_with(r#"{"event":"snapshot""#));
     });
+}
+
+/// `watch` and `pick` give up the wait at each tick and each key, and then ask again.
+#[test]
+fn a_request_that_is_cancelled_again_and_again_is_answered_in_the_end() {
+    let (_home, folders) = home();
+    let mut client = Client::new(folders, Mode::Following);
+    let ask = async {
+        for _ in 0..500 {
+            tokio::select! {
+                biased;
+                lines = client.send(Request::Watch) => return Ok(lines?.next().await),
+                () = tokio::task::yield_now() => tokio::time::sleep(Duration::from_millis(20)).await,
+            }
+        }
+        Ok(None)
+    };
+    assert!(block_on(ask).unwrap().unwrap().starts_with(r#"{"event":"snapshot""#));
 }
 
 #[test]
