@@ -37,7 +37,7 @@ pub struct Reach {
     pub unshown: Vec<Key>,
 }
 
-/// How one part of the desktop is.
+/// How one part is, as a line of `doctor` or `test-alert`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub subject: String,
@@ -45,13 +45,16 @@ pub struct Finding {
     pub text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Displays as `doctor` prints it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
+    #[strum(to_string = "ok")]
     Works,
     /// A user may not want it anyway.
+    #[strum(to_string = "note")]
     Missing,
-    /// Alerts do not reach the user.
+    #[strum(to_string = "fault")]
     Fault,
 }
 
@@ -103,7 +106,7 @@ impl Default for Screen {
 }
 
 impl Finding {
-    pub fn new(subject: &str, verdict: Verdict, text: impl Into<String>) -> Finding {
-        Finding { subject: subject.to_owned(), verdict, text: text.into() }
+    pub fn new(subject: impl ToString, verdict: Verdict, text: impl ToString) -> Finding {
+        Finding { subject: subject.to_string(), verdict, text: text.to_string() }
     }
 }

@@ -10,21 +10,6 @@ use crate::storage::folders::Folders;
 use crate::storage::settings::{CommandLine, Settings, TerminalNotify};
 use crate::surfaces::screen::{Finding, Verdict};
 
-pub(super) struct Check {
-    pub(super) subject: String,
-    pub(super) grade: Grade,
-    pub(super) finding: String,
-}
-
-#[derive(Clone, Copy, PartialEq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum Grade {
-    Ok,
-    /// Something is missing that a user may not want anyway.
-    Note,
-    Fault,
-}
-
 #[derive(PartialEq)]
 pub(super) enum Presence {
     Absent,
@@ -35,29 +20,27 @@ pub(super) enum Presence {
     Unreachable,
 }
 
-fn check(subject: impl ToString, grade: Grade, finding: impl ToString) -> Check {
-    Check { subject: subject.to_string(), grade, finding: finding.to_string() }
-}
-
-pub(super) fn monitor(presence: &Presence) -> Check {
-    let (grade, finding) = match presence {
-        Presence::Answers => (Grade::Ok, "running"),
-        Presence::Absent => (Grade::Note, "not running, so nothing alerts; start it with `yourturn start`"),
-        Presence::Silent(error) => (Grade::Fault, error.as_str()),
-        Presence::Unreachable => (Grade::Fault, "it runs, but does not answer; it may still be starting"),
+pub(super) fn monitor(presence: &Presence) -> Finding {
+    let (verdict, text) = match presence {
+        Presence::Answers => (Verdict::Works, "running"),
+        Presence::Absent => {
+            (Verdict::Missing, "not running, so nothing alerts; start it with `yourturn start`")
+        }
+        Presence::Silent(error) => (Verdict::Fault, error.as_str()),
+        Presence::Unreachable => (Verdict::Fault, "it runs, but does not answer; it may still be starting"),
     };
-    check("monitor", grade, finding)
+    Finding::new("monitor", verdict, text)
 }
 
 /// The file, and each program that it names.
-pub(super) fn settings(settings: &Settings, folders: &Folders) -> Vec<Check> {
+pub(super) fn settings(settings: &Settings, folders: &Folders) -> Vec<Finding> {
     let (file, commands) = (folders.settings_file(), &settings.commands);
-    let mut checks: Vec<Check> =
-        settings.mistakes.iter().map(|mistake| check("settings", Grade::Fault, mistake)).collect();
-    if checks.is_empty() {
-        checks.push(match file.exists() {
-            true => check("settings", Grade::Ok, file.display()),
-            false => check("settings", Grade::Ok, "the defaults; `yourturn config` makes a file"),
+    let mut findings: Vec<Finding> =
+        settings.mistakes.iter().map(|mistake| Finding::new("settings", Verdict::Fault, mistake)).collect();
+    if findings.is_empty() {
+        findings.push(match file.exists() {
+            true => Finding::new("settings", Verdict::Works, file.display()),
+            false => Finding::new("settings", Verdict::Works, "the defaults; `yourturn config` makes a file"),
         });
     }
     let programs = [
@@ -67,40 +50,44 @@ pub(super) fn settings(settings: &Settings, folders: &Folders) -> Vec<Check> {
     ];
     for (key, program) in programs {
         if let Some(program) = program.filter(|program| which::which(program).is_err()) {
-            checks.push(check(
+            findings.push(Finding::new(
                 "settings",
-                Grade::Fault,
+                Verdict::Fault,
                 format!("{key} runs {program}, which is missing or not executable"),
             ));
         }
     }
-    checks
+    findings
 }
 
 /// An agent's usual root is left out while it does not exist, since that agent is not installed.
-pub(super) fn roots(settings: &Settings, folders: &Folders) -> Vec<Check> {
-    let mut checks = Vec::new();
+pub(super) fn roots(settings: &Settings, folders: &Folders) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for &provider in Provider::ALL {
         for root in settings.roots(provider, folders) {
             let (subject, name) = (format!("{provider} root"), root.display());
             match fs::read_dir(&root) {
-                Ok(_) => checks.push(check(subject, Grade::Ok, name)),
+                Ok(_) => findings.push(Finding::new(subject, Verdict::Works, name)),
                 Err(error) if root.exists() => {
-                    checks.push(check(subject, Grade::Fault, format!("{name}: {error}")))
+                    findings.push(Finding::new(subject, Verdict::Fault, format!("{name}: {error}")))
                 }
                 Err(_) if root == provider.root().usual(&folders.home) => {}
-                Err(_) => checks.push(check(subject, Grade::Note, format!("{name} does not exist yet"))),
+                Err(_) => findings.push(Finding::new(
+                    subject,
+                    Verdict::Missing,
+                    format!("{name} does not exist yet"),
+                )),
             }
         }
     }
-    if checks.is_empty() {
-        checks.push(check(
+    if findings.is_empty() {
+        findings.push(Finding::new(
             "agents",
-            Grade::Note,
+            Verdict::Missing,
             format!("none has been used in {} yet", folders.home.display()),
         ));
     }
-    checks
+    findings
 }
 
 pub(super) fn has_pop_ups(desktop: &[Finding]) -> bool {
@@ -109,41 +96,48 @@ pub(super) fn has_pop_ups(desktop: &[Finding]) -> bool {
 }
 
 /// What keeps a running monitor from alerting, if anything does.
-pub(super) fn alerts(settings: &Settings, snapshot: &Snapshot, has_desktop: bool) -> Option<Check> {
-    let (grade, finding) = if !has_desktop
+pub(super) fn alerts(settings: &Settings, snapshot: &Snapshot, has_desktop: bool) -> Option<Finding> {
+    let (verdict, text) = if !has_desktop
         && settings.terminal.notify == TerminalNotify::Off
         && settings.commands.on_alert.is_none()
     {
-        (Grade::Fault, "they reach nobody: there is no desktop and no on_alert, and terminals are off")
+        (Verdict::Fault, "they reach nobody: there is no desktop and no on_alert, and terminals are off")
     } else if settings.alerts.kinds.is_empty() || settings.alerts.providers.is_empty() {
-        (Grade::Note, "the settings turn them all off")
+        (Verdict::Missing, "the settings turn them all off")
     } else if snapshot.paused {
-        (Grade::Note, "paused; `yourturn resume` ends that")
+        (Verdict::Missing, "paused; `yourturn resume` ends that")
     } else {
         return None;
     };
-    Some(check("alerts", grade, finding))
+    Some(Finding::new("alerts", verdict, text))
 }
 
-pub(super) fn problems(snapshot: &Snapshot, settings: &Settings, is_running: bool) -> Vec<Check> {
+pub(super) fn problems(snapshot: &Snapshot, settings: &Settings, is_running: bool) -> Vec<Finding> {
     let is_told = |problem: &String| settings.mistakes.iter().any(|mistake| problem.contains(mistake));
     let untold = snapshot.problems.iter().filter(|problem| !is_told(problem));
-    let mut checks: Vec<Check> = untold.map(|problem| check("problem", Grade::Fault, problem)).collect();
-    if is_running && checks.is_empty() {
-        checks.push(check("watches", Grade::Ok, "every folder is watched, and every actor runs"));
+    let mut findings: Vec<Finding> =
+        untold.map(|problem| Finding::new("problem", Verdict::Fault, problem)).collect();
+    if is_running && findings.is_empty() {
+        findings.push(Finding::new(
+            "watches",
+            Verdict::Works,
+            "every folder is watched, and every actor runs",
+        ));
     }
-    checks.extend(snapshot.remotes.iter().map(|link| match link.connected {
-        true => check("remote", Grade::Ok, format!("{} is connected", link.host)),
-        false => {
-            check("remote", Grade::Fault, format!("no link to {}; see `yourturn logs remote`", link.host))
-        }
+    findings.extend(snapshot.remotes.iter().map(|link| match link.connected {
+        true => Finding::new("remote", Verdict::Works, format!("{} is connected", link.host)),
+        false => Finding::new(
+            "remote",
+            Verdict::Fault,
+            format!("no link to {}; see `yourturn logs remote`", link.host),
+        ),
     }));
-    checks
+    findings
 }
 
-pub(super) fn records(Health { provider, tally, .. }: &Health) -> Check {
-    let grade = if *tally == Tally::default() { Grade::Ok } else { Grade::Note };
-    check(format!("{provider} records"), grade, describe(tally))
+pub(super) fn records(Health { provider, tally, .. }: &Health) -> Finding {
+    let verdict = if *tally == Tally::default() { Verdict::Works } else { Verdict::Missing };
+    Finding::new(format!("{provider} records"), verdict, describe(tally))
 }
 
 pub(super) fn describe(tally: &Tally) -> String {
@@ -157,15 +151,4 @@ pub(super) fn describe(tally: &Tally) -> String {
         list(&tally.unknown),
         list(&tally.disagreements)
     )
-}
-
-impl From<Finding> for Check {
-    fn from(Finding { subject, verdict, text }: Finding) -> Check {
-        let grade = match verdict {
-            Verdict::Works => Grade::Ok,
-            Verdict::Missing => Grade::Note,
-            Verdict::Fault => Grade::Fault,
-        };
-        Check { subject, grade, finding: text }
-    }
 }

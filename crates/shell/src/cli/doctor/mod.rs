@@ -8,7 +8,7 @@ use aggregator::{Health, Snapshot};
 use anstyle::AnsiColor;
 use anyhow::{Result, ensure};
 
-use self::checks::{Check, Grade, Presence};
+use self::checks::Presence;
 use super::output::{recent_states, say};
 use crate::app::control::{Client, Instance, Request};
 use crate::inbox::text::plain;
@@ -27,9 +27,9 @@ pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
         Err(error) if is_found => (Presence::Silent(format!("{error:#}")), Snapshot::default()),
         Err(error) => return Err(error),
     };
-    let mut checks = vec![checks::monitor(&presence)];
-    checks.extend(checks::settings(&settings, &folders));
-    checks.extend(checks::roots(&settings, &folders));
+    let mut findings = vec![checks::monitor(&presence)];
+    findings.extend(checks::settings(&settings, &folders));
+    findings.extend(checks::roots(&settings, &folders));
 
     let mut health: Vec<Health> = Vec::new();
     if !matches!(presence, Presence::Silent(_)) {
@@ -37,20 +37,16 @@ pub(super) async fn run(mut client: Client, report: bool) -> Result<()> {
         let desktop = desktop(&mut client, is_running).await;
         let has_desktop = checks::has_pop_ups(&desktop);
         // On a server, advice about a tray is only noise.
-        checks.extend(
-            desktop.into_iter().filter(|_| has_desktop || Login::here().has_display()).map(Check::from),
-        );
-        checks.extend(
-            terminal::check(&snapshot, settings.terminal.notify, has_desktop).into_iter().map(Check::from),
-        );
-        checks.extend(checks::alerts(&settings, &snapshot, has_desktop).filter(|_| is_running));
-        checks.extend(checks::problems(&snapshot, &settings, is_running));
+        findings.extend(desktop.into_iter().filter(|_| has_desktop || Login::here().has_display()));
+        findings.extend(terminal::check(&snapshot, settings.terminal.notify, has_desktop));
+        findings.extend(checks::alerts(&settings, &snapshot, has_desktop).filter(|_| is_running));
+        findings.extend(checks::problems(&snapshot, &settings, is_running));
         // An aggregator that is down cannot answer, and the snapshot's problems say so.
         health = client.ask(Request::Health).await.unwrap_or_default();
         health.retain(|health| settings.roots(health.provider, &folders).iter().any(|root| root.exists()));
-        checks.extend(health.iter().map(checks::records));
+        findings.extend(health.iter().map(checks::records));
     }
-    if report { print_report(&checks, &snapshot, &health) } else { print(&checks) }
+    if report { print_report(&findings, &snapshot, &health) } else { print(&findings) }
 }
 
 /// As the monitor finds it, or else as one would that was started here.
@@ -66,28 +62,28 @@ async fn desktop(client: &mut Client, is_running: bool) -> Vec<Finding> {
     Vec::new()
 }
 
-fn print(checks: &[Check]) -> Result<()> {
-    let width = checks.iter().map(|check| check.subject.len() + 2).fold(16, usize::max);
-    for Check { subject, grade, finding } in checks {
-        let colour = match grade {
-            Grade::Ok => AnsiColor::Green.on_default(),
-            Grade::Note => AnsiColor::Yellow.on_default(),
-            Grade::Fault => AnsiColor::Red.on_default(),
+fn print(findings: &[Finding]) -> Result<()> {
+    let width = findings.iter().map(|finding| finding.subject.len() + 2).fold(16, usize::max);
+    for Finding { subject, verdict, text } in findings {
+        let colour = match verdict {
+            Verdict::Works => AnsiColor::Green.on_default(),
+            Verdict::Missing => AnsiColor::Yellow.on_default(),
+            Verdict::Fault => AnsiColor::Red.on_default(),
         };
-        say(format_args!("{colour}{grade:<6}{colour:#}{subject:<width$}{}", plain(finding)))?;
+        say(format_args!("{colour}{verdict:<6}{colour:#}{subject:<width$}{}", plain(text)))?;
     }
-    ensure!(checks.iter().all(|check| check.grade != Grade::Fault), "there is a fault");
+    ensure!(findings.iter().all(|finding| finding.verdict != Verdict::Fault), "there is a fault");
     Ok(())
 }
 
-/// Findings hold paths and hosts, so only their grades are printed. Sessions go by number.
-fn print_report(checks: &[Check], snapshot: &Snapshot, health: &[Health]) -> Result<()> {
+/// Their texts hold paths and hosts, so only their verdicts are printed. Sessions go by number.
+fn print_report(findings: &[Finding], snapshot: &Snapshot, health: &[Health]) -> Result<()> {
     say(format_args!(
         "yourturn {} on {OS} {ARCH}, at {:.3}",
         env!("CARGO_PKG_VERSION"),
         jiff::Timestamp::now()
     ))?;
-    checks.iter().try_for_each(|check| say(format_args!("{:<6}{}", check.grade, check.subject)))?;
+    findings.iter().try_for_each(|finding| say(format_args!("{:<6}{}", finding.verdict, finding.subject)))?;
     for Health { provider, versions, tally } in health {
         let versions = Vec::from_iter(versions.iter().map(String::as_str)).join(", ");
         say(format_args!("{provider} versions: [{versions}]; {}", checks::describe(tally)))?;

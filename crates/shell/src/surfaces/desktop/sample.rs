@@ -52,10 +52,8 @@ impl Sample {
             return;
         };
         let finding = |&(pop_up, has_shown): &(PopUp, bool)| match has_shown {
-            true => Finding::new(&pop_up.to_string(), Verdict::Works, "shown"),
-            false => {
-                Finding::new(&pop_up.to_string(), Verdict::Missing, "not shown; `yourturn doctor` says why")
-            }
+            true => Finding::new(pop_up, Verdict::Works, "shown"),
+            false => Finding::new(pop_up, Verdict::Missing, "not shown; `yourturn doctor` says why"),
         };
         let mut findings: Vec<_> = self.outcomes.iter().map(finding).collect();
         if conditions.surroundings.do_not_disturb {
