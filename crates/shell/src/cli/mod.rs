@@ -17,6 +17,7 @@ mod select;
 mod setup;
 mod status;
 mod terminal;
+mod test_alert;
 mod wait;
 mod watch;
 mod why;
@@ -86,7 +87,7 @@ fn run(command: Option<Command>) -> Result<()> {
         #[cfg(windows)]
         Command::ConsoleWindow { pid } => terminal::console_window(pid),
         Command::Tmux => block_on(terminal::tmux(once())),
-        Command::TestAlert => block_on(terminal::test_alert(once())),
+        Command::TestAlert => block_on(test_alert::run(once())),
         Command::Start => block_on(lifecycle::start(&folders)),
         Command::Quit => block_on(lifecycle::quit(&folders)),
         Command::Autostart { switch } => setup::autostart(switch),

@@ -3,5 +3,6 @@
 pub(crate) mod commands;
 #[cfg(feature = "desktop")]
 pub mod desktop;
+pub mod sample;
 pub mod screen;
 pub mod terminal;

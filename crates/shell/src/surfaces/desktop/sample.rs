@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use adapters::{Excerpt, Provider, Reason, SessionId};
-use aggregator::{Key, Session, State};
-use jiff::Timestamp;
+use aggregator::Key;
 use notifier::Alert;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::messages::{Action, PopUp};
 use super::route::{Conditions, Plan};
+use crate::surfaces::sample;
 use crate::surfaces::screen::{Finding, Verdict};
 
 pub struct Sample {
@@ -26,15 +25,12 @@ const STAY: Duration = Duration::from_secs(8);
 
 impl Sample {
     pub fn new(reply: oneshot::Sender<Vec<Finding>>, details: bool) -> Sample {
-        let now = Timestamp::now();
-        let session = Session {
-            reason: Some(Reason::Question),
-            label: Some("yourturn".to_owned()),
-            excerpt: Excerpt::of("This is a test. Can you see it?"),
-            ..Session::new(Provider::ALL[0], SessionId::new("sample"), State::NeedsInput, now)
-        };
-        let alert = Alert::new(Key::new(format!("sample {now}")), &session, details);
-        Sample { alert, began: Instant::now(), outcomes: Vec::new(), reply: Some(reply) }
+        Sample {
+            alert: sample::alert(details),
+            began: Instant::now(),
+            outcomes: Vec::new(),
+            reply: Some(reply),
+        }
     }
 
     pub fn record(&mut self, pop_up: PopUp, keys: &[Key], has_shown: bool) {
