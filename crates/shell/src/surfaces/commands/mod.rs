@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use self::run::{Failure, Leftovers};
-use self::schedule::{Job, ON_ALERT, ON_RETRACT, Pending, Schedule};
+use self::schedule::{Hook, Job, Pending, Schedule};
 use crate::pipeline::{Event, Monitor};
 use crate::storage::files;
 use crate::storage::settings::Commands;
@@ -53,17 +53,15 @@ pub async fn test(commands: &Commands, mut alert: Alert) -> Vec<Finding> {
     alert.excerpt.take_if(|_| !commands.excerpts);
     let retraction = Event::Retract(Retraction { key: alert.key.clone(), why: Why::Ended });
     let mut findings = Vec::new();
-    for (name, command, event) in
-        [(ON_ALERT, &commands.on_alert, Event::Alert(alert)), (ON_RETRACT, &commands.on_retract, retraction)]
-    {
-        let Some(command) = command else { continue };
+    for (hook, event) in [(Hook::OnAlert, Event::Alert(alert)), (Hook::OnRetract, retraction)] {
+        let Some(command) = hook.command(commands) else { continue };
         let (outcome, leftovers) = run::run(command, &event, commands.timeout).await;
         if let Some(leftovers) = leftovers {
             leftovers.end_at_the_limit().await;
         }
         findings.push(match outcome {
-            Ok(()) => Finding::new(name, Verdict::Works, "ran"),
-            Err(failure) => Finding::new(name, Verdict::Fault, failure.to_string()),
+            Ok(()) => Finding::new(hook, Verdict::Works, "ran"),
+            Err(failure) => Finding::new(hook, Verdict::Fault, failure),
         });
     }
     findings
@@ -85,7 +83,7 @@ struct Surface {
 
 struct Ended {
     key: Key,
-    name: &'static str,
+    hook: Hook,
     outcome: Result<(), Failure>,
     leftovers: Option<Leftovers>,
 }
@@ -131,27 +129,27 @@ impl Surface {
         let jobs = self.schedule.advance(&view.snapshot, settings, now);
         // First, so that no `on_alert` runs which a crash could leave without its `on_retract`.
         self.store(self.schedule.pending(settings)).await;
-        for Job { key, name, command, event } in jobs {
+        for Job { key, hook, command, event } in jobs {
             let limit = settings.commands.timeout;
             self.running.spawn(async move {
                 let (outcome, leftovers) = run::run(&command, &event, limit).await;
-                Ended { key, name, outcome, leftovers }
+                Ended { key, hook, outcome, leftovers }
             });
         }
         self.schedule.rest(settings, now)
     }
 
-    fn finish(&mut self, Ended { key, name, outcome, leftovers }: Ended) {
+    fn finish(&mut self, Ended { key, hook, outcome, leftovers }: Ended) {
         self.schedule.finished(&key);
         leftovers.map(|leftovers| self.leftovers.spawn(leftovers.end_at_the_limit()));
         if let Err(failure) = &outcome {
-            tracing::warn!("{name}: {failure}");
+            tracing::warn!("{hook}: {failure}");
         }
-        if name == ON_ALERT {
+        if hook == Hook::OnAlert {
             let problem = outcome
                 .err()
                 .filter(Failure::means_no_alert)
-                .map(|failure| format!("Your {name} does not work: {failure}."));
+                .map(|failure| format!("Your {hook} does not work: {failure}."));
             self.broken = problem.is_some().then(|| self.monitor.view().borrow().settings.commands.clone());
             self.monitor.set_problem(PROBLEM, problem);
         }

@@ -3,19 +3,25 @@
 
 use std::time::Duration;
 
-use aggregator::{Key, Snapshot, Thread};
+use aggregator::{Key, Session, Snapshot, Thread};
 use jiff::Timestamp;
 use notifier::{Alert, Retraction, Why};
 use serde::{Deserialize, Serialize};
 use watcher::elapsed;
 
 use crate::pipeline::Event;
-use crate::storage::settings::{CommandLine, Settings};
+use crate::storage::settings::{CommandLine, Commands, Settings};
 
-pub(super) const ON_ALERT: &str = "on_alert";
-pub(super) const ON_RETRACT: &str = "on_retract";
 /// Commands run side by side, so a slow one holds up no other session until this many are slow.
 const MOST_AT_ONCE: usize = 32;
+
+/// Displays as its key in the settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Hook {
+    OnAlert,
+    OnRetract,
+}
 
 pub(super) struct Schedule {
     /// Oldest first.
@@ -34,7 +40,7 @@ pub(super) struct Pending {
 
 struct Entry {
     pending: Pending,
-    running: Option<&'static str>,
+    running: Option<Hook>,
     ended: Option<Why>,
     /// An earlier monitor raised it, so no retraction will come, and only the snapshots show its end.
     is_inherited: bool,
@@ -42,7 +48,7 @@ struct Entry {
 
 pub(super) struct Job {
     pub(super) key: Key,
-    pub(super) name: &'static str,
+    pub(super) hook: Hook,
     pub(super) command: CommandLine,
     pub(super) event: Event,
 }
@@ -56,8 +62,8 @@ impl Schedule {
     pub(super) fn alerted(&mut self, alert: &Alert, snapshot: &Snapshot, now: Timestamp) {
         if self.standing(&alert.key).is_none() {
             // With details off an alert does not name its host.
-            let session = snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&alert.key));
-            let thread = session.map_or_else(|| alert.thread(), |session| session.thread());
+            let session = session_with(&alert.key, snapshot);
+            let thread = session.map_or_else(|| alert.thread(), Session::thread);
             let pending = Pending { key: alert.key.clone(), thread, delayed_since: Some(now) };
             self.entries.push(Entry { pending, running: None, ended: None, is_inherited: false });
         }
@@ -76,7 +82,7 @@ impl Schedule {
     pub(super) fn finished(&mut self, key: &Key) {
         let is_it = |entry: &Entry| entry.pending.key == *key && entry.running.is_some();
         let Some(index) = self.entries.iter().position(is_it) else { return };
-        if self.entries[index].running.take() == Some(ON_RETRACT) {
+        if self.entries[index].running.take() == Some(Hook::OnRetract) {
             self.entries.remove(index);
         }
     }
@@ -95,12 +101,14 @@ impl Schedule {
 
         let mut jobs = Vec::new();
         for index in 0..self.entries.len() {
-            if let Some(job) =
-                self.entries[index].due(snapshot, settings, now).filter(|_| self.has_turn(index))
-            {
-                let entry = &mut self.entries[index];
-                (entry.pending.delayed_since, entry.running) = (None, job.as_ref().map(|job| job.name));
-                jobs.extend(job);
+            let due = self.entries[index].due(snapshot, settings, now);
+            let Some((hook, event)) = due.filter(|_| self.has_turn(index)) else { continue };
+            let (entry, command) = (&mut self.entries[index], hook.command(&settings.commands).cloned());
+            // With only an `on_retract`, the alert passes as if its command had run.
+            entry.pending.delayed_since = None;
+            if let Some(command) = command {
+                entry.running = Some(hook);
+                jobs.push(Job { key: entry.pending.key.clone(), hook, command, event });
             }
         }
         jobs
@@ -144,38 +152,43 @@ impl Entry {
         self.ended.is_some() && self.running.is_none() && !owes_retraction
     }
 
-    /// The outer None is "not yet". The inner one is a step that has no command.
-    fn due(&self, snapshot: &Snapshot, settings: &Settings, now: Timestamp) -> Option<Option<Job>> {
+    fn due(&self, snapshot: &Snapshot, settings: &Settings, now: Timestamp) -> Option<(Hook, Event)> {
         let (key, commands) = (&self.pending.key, &settings.commands);
-        let job = |name, command: &CommandLine, event| Job {
-            key: key.clone(),
-            name,
-            command: command.clone(),
-            event,
-        };
         if let Some(why) = self.ended {
-            let event = Event::Retract(Retraction { key: key.clone(), why });
-            return commands.on_retract.as_ref().map(|command| Some(job(ON_RETRACT, command, event)));
+            return Some((Hook::OnRetract, Event::Retract(Retraction { key: key.clone(), why })));
         }
         let has_waited = elapsed(self.pending.delayed_since?, now) >= commands.delay;
-        let session = snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(key))?;
+        let session = session_with(key, snapshot)?;
         let is_paused = snapshot.paused && !snapshot.paused_screen_only;
         let is_set_aside = session.acknowledged || session.muted || session.snoozed_until.is_some();
         (has_waited && !is_paused && !is_set_aside).then(|| {
             let mut alert = Alert::new(key.clone(), session, settings.alerts.details);
             alert.excerpt.take_if(|_| !commands.excerpts);
-            commands.on_alert.as_ref().map(|command| job(ON_ALERT, command, Event::Alert(alert)))
+            (Hook::OnAlert, Event::Alert(alert))
         })
+    }
+}
+
+impl Hook {
+    pub(super) fn command(self, commands: &Commands) -> Option<&CommandLine> {
+        match self {
+            Hook::OnAlert => commands.on_alert.as_ref(),
+            Hook::OnRetract => commands.on_retract.as_ref(),
+        }
     }
 }
 
 impl Pending {
     /// While `awaits_links`, a machine that is not connected yet may still have the handoff.
     fn end_in(&self, snapshot: &Snapshot, awaits_links: bool) -> Option<Why> {
-        match snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(&self.key)) {
+        match session_with(&self.key, snapshot) {
             Some(session) => session.acknowledged.then_some(Why::Acknowledged),
             None if awaits_links && snapshot.is_cut_off(self.thread.host.as_ref()) => None,
             None => Some(Why::it_ended(&self.thread, snapshot)),
         }
     }
+}
+
+fn session_with<'a>(key: &Key, snapshot: &'a Snapshot) -> Option<&'a Session> {
+    snapshot.sessions.iter().find(|session| session.key.as_ref() == Some(key)).map(AsRef::as_ref)
 }

@@ -34,11 +34,11 @@ fn check(settings: &str, story: &str) {
     }
 }
 
-fn describe(Job { name, key, event, .. }: &Job) -> String {
+fn describe(Job { hook, key, event, .. }: &Job) -> String {
     match event {
-        Event::Retract(retraction) => format!("{name} {key} {}", retraction.why),
-        Event::Alert(Alert { excerpt: Some(_), .. }) => format!("{name} {key} with excerpt"),
-        _ => format!("{name} {key}"),
+        Event::Retract(retraction) => format!("{hook} {key} {}", retraction.why),
+        Event::Alert(Alert { excerpt: Some(_), .. }) => format!("{hook} {key} with excerpt"),
+        _ => format!("{hook} {key}"),
     }
 }
 
