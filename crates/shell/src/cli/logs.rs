@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::output::{self, say};
+use super::output::{self, say, warn};
 use crate::inbox::text::plain;
 use crate::storage::{files, logs};
 
@@ -18,7 +18,7 @@ pub(super) async fn run(folder: &Path, actor: Option<&str>, follow: bool) -> Res
     if !all.is_empty() && !all.iter().any(is_wanted) {
         ensure!(follow, "no such log; there are: {}", all.join(", "));
         // An actor has none until its first line.
-        anstream::eprintln!("yourturn: no such log yet, so waiting for it; there are: {}", all.join(", "));
+        warn(format_args!("yourturn: no such log yet, so waiting for it; there are: {}", all.join(", ")));
     }
     // Each line starts with its time, so the last one printed tells where to go on, across a rotation too.
     let mut last_printed: BTreeMap<String, String> = BTreeMap::new();

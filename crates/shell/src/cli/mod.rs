@@ -45,7 +45,7 @@ pub fn main() -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    anstream::eprintln!("yourturn: {error:#}");
+    output::warn(format_args!("yourturn: {error:#}"));
     if error.is::<wait::TimedOut>() { TIMED_OUT.into() } else { ExitCode::FAILURE }
 }
 

@@ -13,8 +13,8 @@ use crate::storage::settings::{self, Settings};
 pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
     let file = settings::ensure_file(folders)?;
     if edit {
-        let editor = env::var("VISUAL").or_else(|_| env::var("EDITOR")).unwrap_or_default();
-        let edited = match shlex::split(&editor).unwrap_or_default().split_first() {
+        let editor = ["VISUAL", "EDITOR"].into_iter().flat_map(env::var).find(|it| !it.is_empty());
+        let edited = match editor.as_deref().and_then(shlex::split).unwrap_or_default().split_first() {
             Some((program, options)) => {
                 std::process::Command::new(program).args(options).arg(&file).status().map(drop)
             }
