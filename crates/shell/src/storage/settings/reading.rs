@@ -32,12 +32,17 @@ enum Place<'a> {
 /// Fails only if the text is not TOML. A table that has a mistake keeps the keys that it had in `before` and
 /// now lacks, since one of them may be what was misspelt.
 pub(super) fn parse(text: &str, before: &Tables, file: &Path, home: &Path) -> Result<Settings, String> {
+    // The parser keeps CRLF in a string of several lines, where a shell takes the CR for part of a word.
+    let text = &text.replace("\r\n", "\n");
     // Only the line's number: the line itself can hold a token, and this reaches the log.
     let mistake = |span: Option<Range<usize>>, message: &str| {
         let above = text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n');
         format!("{}: line {}: {}.", file.display(), 1 + above.count(), message.trim_end_matches('.'))
     };
-    let document = Document::parse(text).map_err(|error| mistake(error.span(), error.message()))?;
+    let document = Document::parse(text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        mistake(error.span(), error.message()) + look_alike_near(start, text).unwrap_or_default()
+    })?;
     let written: Tables =
         toml_edit::de::from_str(text).map_err(|error| mistake(error.span(), error.message()))?;
 
@@ -61,6 +66,20 @@ pub(super) fn parse(text: &str, before: &Tables, file: &Path, home: &Path) -> Re
     resolve_paths(&mut settings, home);
     let is_provisional = settings.sessions.ignore.iter().any(|folder| !folder.exists());
     Ok(Settings { mistakes, is_provisional, valid, ..settings })
+}
+
+/// Text that is pasted from a page or a word processor can look right and not be.
+fn look_alike_near(place: usize, text: &str) -> Option<&'static str> {
+    let line_start = text.get(..place)?.rfind('\n').map_or(0, |end| end + 1);
+    text[line_start..].lines().next()?.chars().find_map(|letter| match letter {
+        '‘' | '’' | '“' | '”' => {
+            Some(" The line has curly quotes, and TOML takes only straight ones.")
+        }
+        _ if letter.is_whitespace() && !letter.is_ascii() => {
+            Some(" The line has a space that is not a plain one.")
+        }
+        _ => None,
+    })
 }
 
 fn entries<'a>(table: &'a str, value: &'a Value) -> Vec<Entry<'a>> {

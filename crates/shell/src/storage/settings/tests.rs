@@ -105,9 +105,22 @@ fn an_edit_applies_where_it_is_valid_and_leaves_the_rest_as_it_was() {
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let clean = parse("[sessions]\nignore = [\"/scratch\"]\n");
+    let text = "[sessions]\n\nignore = ['/scratch']\n[commands]\non_alert = '''\ncat >\\\nout\n'''\n";
+    let clean = parse(text);
     assert_eq!(clean.sessions.ignore[0], Path::new("/scratch"));
-    assert_eq!(parse("\u{feff}[sessions]\r\n\r\nignore = [\"/scratch\"]\r\n"), clean);
+    assert_eq!(parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), clean);
+}
+
+#[test]
+fn a_character_that_only_looks_right_is_named() {
+    for (line, end) in [
+        ("theme\u{a0}= 'dark'", "a space that is not a plain one."),
+        ("theme = “dark”", "only straight ones."),
+        ("theme = dark", "expected literal string."),
+    ] {
+        let mistake = parse(&format!("[desktop] # “Mine”\n{line}")).mistakes.remove(0);
+        assert!(mistake.contains("line 2") && mistake.ends_with(end), "{mistake}");
+    }
 }
 
 #[test]
