@@ -14,13 +14,13 @@ pub(super) fn config(folders: &Folders, edit: bool) -> Result<()> {
     let file = settings::ensure_file(folders)?;
     if edit {
         let editor = ["VISUAL", "EDITOR"].into_iter().flat_map(env::var).find(|it| !it.is_empty());
-        let edited = match editor.as_deref().and_then(shlex::split).unwrap_or_default().split_first() {
+        match editor.as_deref().and_then(shlex::split).unwrap_or_default().split_first() {
             Some((program, options)) => {
-                std::process::Command::new(program).args(options).arg(&file).status().map(drop)
+                let edited = std::process::Command::new(program).args(options).arg(&file).status();
+                edited.with_context(|| format!("cannot start your editor, {program}"))?;
             }
-            None => ::open::that(&file),
-        };
-        edited.context("cannot start an editor; set EDITOR")?;
+            None => ensure!(::open::that(&file).is_ok(), "no app opens {}; set EDITOR", file.display()),
+        }
     }
     say(file.display())?;
     let mistakes = Settings::load(folders).mistakes;

@@ -51,7 +51,9 @@ impl Sample {
             true => Finding::new(pop_up, Verdict::Works, "shown"),
             false => Finding::new(pop_up, Verdict::Missing, "not shown; `yourturn doctor` says why"),
         };
-        let mut findings: Vec<_> = self.outcomes.iter().map(finding).collect();
+        // On a server nobody misses them, and `doctor` does not mention them either.
+        let is_news = |(_, has_shown): &&(PopUp, bool)| *has_shown || conditions.surroundings.has_desktop;
+        let mut findings: Vec<_> = self.outcomes.iter().filter(is_news).map(finding).collect();
         if conditions.surroundings.do_not_disturb {
             findings.push(Finding::new("desktop", Verdict::Missing, "Do Not Disturb is holding alerts"));
         }
