@@ -63,14 +63,14 @@ fn ssh_in(command: &[String]) -> Option<String> {
         command.iter().flat_map(|word| shlex::split(word).unwrap_or_else(|| vec![word.clone()])).collect();
     let start =
         words.iter().position(|word| Path::new(word).file_stem().is_some_and(|name| name == "ssh"))?;
-    Some(Login::of(&words[start..])?.destination)
+    Some(ClientArguments::of(&words[start..])?.destination)
 }
 
 /// The user's own logins to a machine that has one of these names, the one typed into last first.
 fn connections(search: &Search, names: [Option<&str>; 2]) -> Vec<Process> {
     let facts = search.facts;
     let leads_there = |process: &Process| {
-        Login::of(&process.arguments)
+        ClientArguments::of(&process.arguments)
             .is_some_and(|it| it.has_terminal && names.contains(&Some(&it.destination)))
     };
     let clients = facts.processes().named(&|name| CLIENTS.contains(&name)).unwrap_or_default();
@@ -81,14 +81,14 @@ fn connections(search: &Search, names: [Option<&str>; 2]) -> Vec<Process> {
 }
 
 /// What the arguments of `ssh` say. Those of the other clients read alike.
-struct Login {
+struct ClientArguments {
     /// Without the user's name.
     destination: String,
     has_terminal: bool,
 }
 
-impl Login {
-    fn of(arguments: &[String]) -> Option<Login> {
+impl ClientArguments {
+    fn of(arguments: &[String]) -> Option<ClientArguments> {
         let (program, arguments) = arguments.split_first()?;
         // mosh-client keeps what the user typed in its first argument, as "-# box |".
         let typed = arguments
@@ -111,7 +111,7 @@ impl Login {
                 words.next();
             }
         }
-        Some(Login {
+        Some(ClientArguments {
             destination: operands.first()?.rsplit('@').next()?.to_owned(),
             has_terminal: flags.contains('t') || operands.len() == 1 && !flags.contains(['N', 'T', 'W']),
         })
