@@ -59,7 +59,8 @@ impl Lookout {
                         .map(|listing| listing.current_panes())
                         .unwrap_or_default()
                 };
-                on_screen.entry(server.clone()).or_insert_with(list).contains(&place.root)
+                !server.is_deserted(facts)
+                    && on_screen.entry(server.clone()).or_insert_with(list).contains(&place.root)
             });
             if may_be_on_screen && route::user_is_at(session, facts) {
                 Presence::There

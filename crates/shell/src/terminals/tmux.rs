@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
-
 use std::time::Duration;
 
 use adapters::Pid;
@@ -90,6 +89,11 @@ impl Server {
 
     pub fn is_running(&self, facts: &dyn Facts) -> bool {
         facts.process(self.pid).is_some_and(|process| is_tmux(&process.name))
+    }
+
+    /// Whether it is known to have no client. tmux keeps its socket executable for as long as it has one.
+    pub fn is_deserted(&self, facts: &dyn Facts) -> bool {
+        facts.is_executable(self.socket.as_ref()) == Some(false)
     }
 
     /// One call that runs these commands in turn. Each word stays one word.

@@ -179,6 +179,10 @@ impl Facts for World {
         path.starts_with(FOLDER)
     }
 
+    fn is_executable(&self, _: &Path) -> Option<bool> {
+        None
+    }
+
     fn read(&self, file: &Path) -> Option<String> {
         self.files.iter().find(|(name, _)| file.ends_with(name)).map(|(_, text)| (*text).to_owned())
     }

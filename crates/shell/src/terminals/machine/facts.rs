@@ -29,6 +29,8 @@ pub trait Facts {
     fn own_program(&self) -> Option<String>;
     fn is_installed(&self, program: &str) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
+    /// None if that cannot be told.
+    fn is_executable(&self, path: &Path) -> Option<bool>;
     fn read(&self, file: &Path) -> Option<String>;
     fn processes(&self) -> &dyn Processes;
     /// What a program prints, if it succeeds in time.

@@ -96,6 +96,13 @@ impl Facts for ThisMachine {
         path.is_absolute() && path.is_dir()
     }
 
+    fn is_executable(&self, path: &Path) -> Option<bool> {
+        cfg_select! {
+            unix => Some(std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).ok()?) & 0o100 != 0),
+            _ => path.exists().then_some(true),
+        }
+    }
+
     fn read(&self, file: &Path) -> Option<String> {
         fs::read_to_string(file).ok()
     }
