@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -18,6 +18,8 @@ use rustix::time::{ClockId, clock_gettime};
 use super::{Claim, Presence, Process, Processes, chosen, connections, plain_name};
 use crate::ids::Pid;
 
+/// The parent of them all.
+const KERNEL_THREADS: Pid = Pid(2);
 /// With its line break.
 const LONGEST_NAME: usize = 16;
 /// Some fifty numbers and a name.
@@ -49,45 +51,41 @@ impl Processes for System {
     }
 
     fn process(&self, pid: Pid, variables: &[&str]) -> Option<Process> {
-        let entry = entry(pid).ok()?;
-        let stat = entry.stat().ok().filter(is_running)?;
+        let stat = stat(pid).ok().filter(is_running)?;
         let other = |pid: i32| pid.try_into().ok().filter(|&pid| pid > 0).map(Pid);
         let environment = match variables {
             [] => Ok(Vec::new()),
-            _ => fs::read(format!("/proc/{pid}/environ")),
+            _ => read(format!("/proc/{pid}/environ")),
         };
-        let arguments = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        let arguments = read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        let program = fs::read_link(format!("/proc/{pid}/exe"));
         Some(Process {
             pid,
             parent: other(stat.ppid),
             leader: other(stat.session),
             name: plain_name(&stat.comm),
-            program: entry.exe().map_or_else(|_| stat.comm.clone(), |path| path.display().to_string()),
+            program: program.map_or_else(|_| stat.comm.clone(), |path| path.display().to_string()),
             arguments: words(&arguments).map(|word| String::from_utf8_lossy(word).into_owned()).collect(),
-            cwd: entry.cwd().ok(),
+            cwd: fs::read_link(format!("/proc/{pid}/cwd")).ok(),
             age: age(&stat),
             variables: environment.ok().map(|entries| chosen(words(&entries), variables)),
         })
     }
 
     fn named(&self, is_wanted: &dyn Fn(&str) -> bool) -> Option<Vec<Pid>> {
-        let entries = fs::read_dir("/proc").ok()?.flatten();
-        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid);
-        let is_named = |pid: &Pid| {
-            let mut name = [0; LONGEST_NAME];
-            let length = File::open(format!("/proc/{pid}/comm")).and_then(|mut file| file.read(&mut name));
-            length.is_ok_and(|length| {
-                is_wanted(&plain_name(String::from_utf8_lossy(&name[..length]).trim_end()))
-            })
-        };
-        Some(pids.filter(is_named).collect())
+        // Most processes are the kernel's own threads. In a container, theirs is an ordinary pid.
+        let has_kernel = name(KERNEL_THREADS).is_some_and(|name| name == "kthreadd");
+        let of_kernel = has_kernel.then(|| self.children(KERNEL_THREADS)).flatten().unwrap_or_default();
+        let others = numbered("/proc")?.filter(|pid| !of_kernel.contains(pid));
+        Some(others.filter(|&pid| name(pid).is_some_and(|name| is_wanted(&name))).collect())
     }
 
     /// Some kernels are built without these lists.
     fn children(&self, parent: Pid) -> Option<Vec<Pid>> {
-        let tasks = entry(parent).and_then(|entry| entry.tasks()).ok()?;
-        let lists: Vec<Vec<u32>> = tasks.flatten().filter_map(|task| task.children().ok()).collect();
-        (!lists.is_empty()).then(|| lists.into_iter().flatten().map(Pid).collect())
+        let tasks = numbered(&format!("/proc/{parent}/task"))?;
+        let lists = tasks.filter_map(|task| read(format!("/proc/{parent}/task/{task}/children")).ok());
+        let all = String::from_utf8(lists.reduce(|all, more| [all, more].concat())?).ok()?;
+        Some(all.split_whitespace().filter_map(|pid| pid.parse().ok()).map(Pid).collect())
     }
 
     fn is_suspended(&self, pid: Pid) -> bool {
@@ -134,6 +132,25 @@ impl Processes for System {
 
 fn entry(pid: Pid) -> ProcResult<procfs::process::Process> {
     procfs::process::Process::new(pid.0.try_into().unwrap_or(i32::MAX))
+}
+
+/// The processes or the threads in a folder.
+fn numbered(folder: &str) -> Option<impl Iterator<Item = Pid> + use<>> {
+    let entries = fs::read_dir(folder).ok()?.flatten();
+    Some(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Pid))
+}
+
+/// These files claim to be empty, so `fs::read` would ask for their size and then take them in crumbs.
+fn read(path: String) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    File::open(path)?.take(u64::MAX).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn name(pid: Pid) -> Option<String> {
+    let mut name = [0; LONGEST_NAME];
+    let length = File::open(format!("/proc/{pid}/comm")).and_then(|mut file| file.read(&mut name)).ok()?;
+    Some(plain_name(String::from_utf8_lossy(&name[..length]).trim_end()))
 }
 
 /// Every live session is asked about at each routine check, so this takes three system calls and not eight.
