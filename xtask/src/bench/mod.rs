@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Past sessions in the usual home. The long history has ten times as many
     #[arg(long, default_value_t = 2000)]
     sessions: usize,
-    /// How long idle CPU is measured. Work that is rarer than this may not be counted
+    /// How long CPU is measured. Work that is rarer than this may not be counted
     #[arg(long, default_value = "24s", value_parser = humantime::parse_duration)]
     window: Duration,
     /// Measure this program instead of a fresh release build
@@ -171,7 +171,7 @@ impl Bench {
             fs::read_to_string("/proc/sys/kernel/osrelease")?.trim(),
         ));
         report.note(format!(
-            "Times are medians unless a row says otherwise. CPU is a share of one core, over {} when idle. \
+            "Times are medians unless a row says otherwise. CPU is a share of one core, over {}. \
              Memory is private memory (`RssAnon`), with 1 MB = 1,048,576 bytes.",
             humantime::format_duration(self.window),
         ));

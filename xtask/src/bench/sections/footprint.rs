@@ -14,8 +14,6 @@ use crate::process::Process;
 
 /// Starting is over by then.
 pub(super) const SETTLE: Duration = Duration::from_secs(3);
-/// Two recoveries, and six of the peer's ticks.
-const LOAD: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy)]
 pub(super) struct Footprint {
@@ -46,7 +44,7 @@ pub fn load(bench: &Bench, report: &mut Report) -> Result<()> {
     sleep(SETTLE);
     let peer = top.as_ref().map(|top| &top.process);
     let ([ours, reader], peer) =
-        during([&monitor.process, &monitor.reader], peer, || write_for(&mut live, LOAD))?;
+        during([&monitor.process, &monitor.reader], peer, || write_for(&mut live, bench.window))?;
 
     let what = format!("CPU at {} x {RECORDS_PER_SECOND} records/s", Cast::SIX.count);
     report.row(what, ours.cpu).peer(peer.map(|peer| peer.cpu)).share_of_peer(0.4);
