@@ -26,6 +26,7 @@ mod sqlite;
 mod transcript;
 mod turn;
 mod whereabouts;
+mod written;
 
 pub use crate::agent::{Agent, DesktopApp, Root};
 pub use crate::checkout::Checkout;
@@ -40,3 +41,4 @@ pub use crate::parser::{Parser, Places, Report};
 pub use crate::providers::Provider;
 pub use crate::turn::{Ask, Call, Phase, Turn};
 pub use crate::whereabouts::{Sought, Whereabouts};
+pub use crate::written::Written;

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use watcher::{Area, Interest, Now, Steady};
 
 use crate::checkout::Checkouts;
@@ -16,15 +15,15 @@ use crate::ids::Pid;
 use crate::panes::Panes;
 use crate::process::Processes;
 use crate::providers::Provider;
-use crate::source::{Source, World, modified};
+use crate::source::{Source, World};
+use crate::written::Written;
 
 /// All that is known about one provider. It replaces the report before it.
 #[derive(Debug, Clone)]
 pub struct Report {
     pub provider: Provider,
     pub reading: Reading,
-    /// When the last of the files was written whose change led to this report.
-    pub written: Option<Timestamp>,
+    pub written: Written,
 }
 
 /// Where a provider's files are.
@@ -78,8 +77,8 @@ impl Parser {
         panes: Arc<dyn Panes + Send + Sync>,
         now: Now,
     ) -> Self {
-        let world = World { now, started: now.steady, horizon, stall: None, processes, panes };
-        let (checks, checkouts) = Default::default();
+        let (checks, checkouts, still_running) = Default::default();
+        let world = World { now, started: now.steady, horizon, stall: None, processes, still_running, panes };
         Parser {
             provider,
             sources: places.sources(provider),
@@ -103,6 +102,11 @@ impl Parser {
         self.world.stall = Some(stall);
     }
 
+    /// Names the processes whose end is awaited and has not come.
+    pub fn set_still_running(&mut self, pids: BTreeSet<Pid>) {
+        self.world.still_running = pids;
+    }
+
     pub fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) -> Report {
         self.world.now = now;
         let mut reading = Reading::default();
@@ -117,11 +121,7 @@ impl Parser {
         let details = reading.evidence.iter_mut().map(|evidence| &mut evidence.details);
         self.checkouts
             .fill(details.filter_map(|details| Some((details.cwd.as_ref()?, &mut details.checkout))));
-        Report {
-            provider: self.provider,
-            reading,
-            written: changed.iter().filter_map(|file| modified(file)).max(),
-        }
+        Report { provider: self.provider, written: Written::of(changed, &reading), reading }
     }
 
     /// Whether these files may be read later, provided that they are read with the next that cannot wait.

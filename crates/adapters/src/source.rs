@@ -56,14 +56,16 @@ pub struct World {
     /// The silence after which a session is stalled. Without it, no signs of life are looked for.
     pub(crate) stall: Option<Duration>,
     pub(crate) processes: Arc<dyn Processes>,
+    /// Their end would have been reported, so nobody need ask whether they run.
+    pub(crate) still_running: BTreeSet<Pid>,
     pub panes: Arc<dyn Panes + Send + Sync>,
 }
 
 impl World {
     /// For a process that is checked too often for its pid to be reused in between.
     pub(crate) fn has_ended(&self, pid: Pid) -> bool {
-        self.processes.check(&Claim { pid, made_at: None, start_ticks: None, domain: None })
-            == Presence::Absent
+        let claim = Claim { pid, made_at: None, start_ticks: None, domain: None };
+        !self.still_running.contains(&pid) && self.processes.check(&claim) == Presence::Absent
     }
 
     pub(crate) fn is_warm(&self, file: &Path) -> bool {

@@ -72,8 +72,7 @@ impl Local {
     ) -> Vec<Session> {
         let mut timer = self.ages.timer(now, deadline);
         let mut children = children_by_ancestor(&self.report.reading.evidence);
-        let written = self.report.written.take().map(|written| now.place(written));
-        let written = written.filter(|&written| now.steady.since(written) < LATEST_LOOK);
+        let writes = std::mem::take(&mut self.report.written);
         let mut rows = Vec::new();
         for own in &self.report.reading.evidence {
             let memory = self.memories.entry(own.id.clone()).or_default();
@@ -90,6 +89,8 @@ impl Local {
                 .mark
                 .as_ref()
                 .map(|mark| Key::new(format!("{}:{}:{mark}", self.report.provider, own.id)));
+            let written = writes.last_for(&own.id).map(|written| now.place(written));
+            let written = written.filter(|&written| now.steady.since(written) < LATEST_LOOK);
             let since = memory.note(&verdict, key, written, self.is_first, ageing, &timer);
             memory.review(hidden.is_none(), responses, ageing, &mut timer);
             let last_sign = last_sign(&family, &timer);

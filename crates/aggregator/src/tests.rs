@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::{Checkout, Evidence, Mark, Phase, Provider, Reading, Report, SessionId};
+use adapters::{Checkout, Evidence, Mark, Phase, Provider, Reading, Report, SessionId, Written};
 use jiff::Timestamp;
 use watcher::{Now, Steady};
 
@@ -27,7 +27,7 @@ fn report(evidence: impl Into<Vec<Evidence>>) -> Report {
     Report {
         provider: PROVIDER,
         reading: Reading { evidence: evidence.into(), ..Reading::default() },
-        written: None,
+        written: Written::default(),
     }
 }
 
@@ -88,7 +88,9 @@ fn a_handoff_was_written_no_sooner_than_both_its_stamp_and_its_file_say() {
         [(95, Some(96), Some(96)), (96, Some(95), Some(96)), (95, None, None), (10, Some(10), None)]
     {
         let mut board = board([]);
-        let written = file.map(|file| at(file).wall);
+        // Another session's file does not count, however late it was written.
+        let others = [(SessionId::new("b"), at(100).wall)].into();
+        let written = Written { own: others, shared: file.map(|file| at(file).wall) };
         board.report(Report { written, ..report([finished("a", stamp)]) }, at(100));
         let session = board.snapshot(at(100)).unwrap().sessions.remove(0);
         assert_eq!(session.written, expected.map(|seconds| at(seconds).steady));

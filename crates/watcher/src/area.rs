@@ -1,6 +1,5 @@
 //! How a reader tells the watcher where to look.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -18,10 +17,11 @@ pub struct Area {
 }
 
 /// What the reader is following, and wants checked even when it is cold or lies deeper than its area.
+/// These are lists because they are made after every read, and paths are slow to sort.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Interest {
-    pub files: BTreeSet<PathBuf>,
-    pub folders: BTreeSet<PathBuf>,
+    pub files: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl Area {

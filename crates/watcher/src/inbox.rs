@@ -49,9 +49,9 @@ impl Inbox {
         }
     }
 
-    /// Says how long the watcher will not look. Zero if it looks as soon as it is woken.
-    pub(crate) fn rest(&self, length: Duration) {
-        self.batch.lock().next_look = Instant::now().checked_add(length).filter(|_| !length.is_zero());
+    /// Says how long the watcher will not look. None if it looks as soon as it is woken.
+    pub(crate) fn rest(&self, length: Option<Duration>) {
+        self.batch.lock().next_look = length.and_then(|length| Instant::now().checked_add(length));
     }
 
     pub(crate) fn rest_left(&self) -> Option<Duration> {

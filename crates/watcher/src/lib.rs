@@ -21,7 +21,7 @@ pub use crate::schedule::Timing;
 use crate::schedule::{Scan, Schedule};
 pub use crate::system::SystemEvents;
 pub use crate::time::{Now, Steady, elapsed};
-pub use crate::watches::{NoWatches, WatchError, Watches};
+pub use crate::watches::{WatchError, Watches};
 
 /// The files that were written, made or removed. A file may be named although it is as it was.
 #[derive(Debug, Default)]
@@ -31,6 +31,8 @@ pub struct Changes {
     pub is_complete: bool,
     /// This is the periodic check, which is sent even if nothing changed.
     pub is_recovery: bool,
+    /// While files keep changing: when they will next be read.
+    pub next_scan: Option<Steady>,
     /// What keeps the watcher from doing its job properly, and how to cure it.
     pub troubles: Vec<String>,
 }
@@ -48,13 +50,14 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// Files last written more than `horizon` ago are cold, and not reported.
+    /// Files last written more than `horizon` ago are cold, and not reported. A reader that looks once gives no
+    /// `watches`, which would cost it more than the look.
     pub fn new(
         areas: Vec<Area>,
         horizon: Duration,
         timing: Timing,
         inbox: Inbox,
-        watches: Box<dyn Watches>,
+        watches: Option<Box<dyn Watches>>,
     ) -> Self {
         Watcher { inbox, schedule: Schedule::new(timing), scanner: Scanner::new(areas, horizon, watches) }
     }
@@ -88,6 +91,7 @@ impl Watcher {
             paths,
             is_complete,
             is_recovery,
+            next_scan: self.schedule.end_of_rest(now.steady),
             troubles: self.scanner.troubles(),
         })
     }
@@ -101,9 +105,9 @@ impl Watcher {
 
     /// Returns when to scan next, unless the inbox wakes first.
     pub fn rest(&self, now: Now) -> Steady {
-        let rest = self.schedule.rest(now.steady);
+        let rest = self.schedule.end_of_rest(now.steady).map(|end| end.since(now.steady));
         self.inbox.rest(rest);
-        self.schedule.deadline(!rest.is_zero() || self.inbox.has_paths(), self.scanner.needs_polling())
+        self.schedule.deadline(rest.is_some() || self.inbox.has_paths(), self.scanner.needs_polling())
     }
 
     /// Makes the next scan a complete one.

@@ -24,7 +24,7 @@ pub struct Timing {
 impl Default for Timing {
     fn default() -> Self {
         Timing {
-            throttle: Duration::from_millis(180),
+            throttle: Duration::from_millis(250),
             recovery: Duration::from_secs(6),
             poll: Duration::from_secs(1),
         }
@@ -101,9 +101,9 @@ impl Schedule {
         sooner.into_iter().flatten().fold(self.next_recovery, Steady::min)
     }
 
-    /// How long events must wait now. Zero unless files keep changing.
-    pub(crate) fn rest(&self, now: Steady) -> Duration {
-        self.next_events().since(now)
+    /// Until when events must wait. None unless files keep changing.
+    pub(crate) fn end_of_rest(&self, now: Steady) -> Option<Steady> {
+        Some(self.next_events()).filter(|&end| end > now)
     }
 
     fn next_events(&self) -> Steady {

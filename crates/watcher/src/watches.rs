@@ -17,18 +17,3 @@ pub enum WatchError {
     Exhausted,
     Refused,
 }
-
-/// For a reader that looks once, and would spend longer on watches than on looking.
-pub struct NoWatches;
-
-impl Watches for NoWatches {
-    fn watch(&mut self, _: &[&Path]) -> Vec<(PathBuf, WatchError)> {
-        Vec::new()
-    }
-
-    fn unwatch(&mut self, _: &Path) {}
-
-    fn reports_open_files(&self) -> bool {
-        false
-    }
-}

@@ -29,7 +29,7 @@ impl Downstream {
         board.configure(Default::default(), Default::default(), hosts);
         board.respond(Default::default());
         for &provider in Provider::ALL {
-            board.report(Report { provider, reading: Default::default(), written: None }, now);
+            board.report(Report { provider, reading: Default::default(), written: Default::default() }, now);
         }
         Downstream {
             board,

@@ -12,13 +12,16 @@ use yourturn::pipeline::{Monitor, View};
 use yourturn::storage::history::History;
 
 use super::Outcome;
+use super::machine::Flaw;
 use super::run::{Run, describe, simulate, time};
 use super::scenario::{Scenario, Step};
 use crate::agents::{Agent, Effect, Stage, Traits};
 
 pub const MORNING: Timestamp = Timestamp::constant(1_798_880_400, 0);
 /// How late a thing may be shown: the throttle, or the restart of an actor.
-const TOLERANCE: Duration = Duration::from_millis(240);
+const TOLERANCE: Duration = Duration::from_millis(260);
+/// A crash starts a round of polling afresh, so what only a poll finds can come this much sooner or later.
+const LONGEST_POLL: Duration = Duration::from_secs(2);
 /// How long the monitor runs on after the last line, so that a stray alert is seen.
 const EPILOGUE: Duration = Duration::from_secs(10);
 
@@ -52,9 +55,13 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
         }
         run.until(scenario.end() + EPILOGUE).await;
         let timeline = describe(&run.take_timeline(), |id| cast.name_of(id));
+        let is_polled =
+            |step: &Step| matches!(step, Step::Visit(_) | Step::Flaw(Flaw::IsSilentAboutOpenFiles, _));
+        let is_shifted = crash_at.is_some() && scenario.steps.iter().any(|(_, step)| is_polled(step));
+        let shift = if is_shifted { LONGEST_POLL } else { Duration::ZERO };
         for (at, line) in timeline.iter().filter(|(_, line)| !line.starts_with("shows")) {
             let is_it = |(due, wanted): &&(Duration, String)| {
-                wanted == line && (*due..=*due + TOLERANCE).contains(at)
+                wanted == line && (due.saturating_sub(shift)..=*due + TOLERANCE + shift).contains(at)
             };
             actual.push((scenario.notices.iter().find(is_it).map_or(*at, |(due, _)| *due), line.clone()));
         }

@@ -262,6 +262,9 @@ impl Runner {
 
     fn has_ended(&self, world: &World) -> bool {
         let pid = self.process.pid;
+        if world.still_running.contains(&pid) {
+            return false;
+        }
         match world.processes.process(pid, &[]) {
             Some(present) => Runner::new(present, world).started_steady > self.started_steady + START_DRIFT,
             None => world.has_ended(pid),

@@ -50,6 +50,7 @@ fn world(second: u64, running: &[(u32, u64)]) -> World {
         ..Process::new(Pid(pid), "agent")
     };
     World {
+        still_running: Default::default(),
         now: Now { wall: at(second), steady: Steady::START + Duration::from_secs(second) },
         started: Steady::START,
         horizon: Duration::MAX,

@@ -96,7 +96,7 @@ impl<S: Stage> Actor for Player<S> {
         Playing { stage, timer }: &mut Playing<S>,
     ) -> Result<(), ActorProcessingErr> {
         let deadline = PART.scope(self.part.clone(), self.step(stage, message)).await;
-        timer.take_if(|(set, task)| Some(*set) != deadline || task.0.is_finished());
+        timer.take_if(|(set, task)| Some(*set) != deadline || task.is_finished());
         if let (None, Some(deadline)) = (&timer, deadline) {
             let sleep = tokio::time::sleep(deadline.since(self.clock.now().steady));
             let ring = async move {
@@ -125,6 +125,10 @@ impl<S: Stage> Player<S> {
 impl Task {
     pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Task {
         Task(tokio::spawn(work))
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirEntry, Metadata};
-use std::io;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{io, mem};
 
 use crate::area::is_absence;
 use crate::watches::{WatchError, Watches};
@@ -14,7 +14,8 @@ const OUT_OF_WATCHES: &str = "The system has no file watches left, so files are 
     fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.";
 
 pub(super) struct Folders {
-    watches: Box<dyn Watches>,
+    /// None for a single look, which remembers no folder either.
+    watches: Option<Box<dyn Watches>>,
     /// Each as it was when it was last listed.
     known: BTreeMap<PathBuf, Listing>,
     unwatched: BTreeMap<PathBuf, WatchError>,
@@ -31,7 +32,7 @@ struct Listing {
 }
 
 impl Folders {
-    pub(super) fn new(watches: Box<dyn Watches>) -> Folders {
+    pub(super) fn new(watches: Option<Box<dyn Watches>>) -> Folders {
         Folders {
             watches,
             known: BTreeMap::new(),
@@ -44,6 +45,7 @@ impl Folders {
     /// Watches folders that are about to be listed, so that no entry falls between the two. Returns those
     /// that are gone.
     pub(super) fn enter<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
+        let Some(watches) = &mut self.watches else { return Vec::new() };
         let (mut new, mut gone) = (Vec::new(), Vec::new());
         for folder in folders {
             let metadata = match fs::metadata(folder) {
@@ -60,7 +62,7 @@ impl Folders {
                 None => new.push(folder),
                 // A watch stays with the old folder, as when one above it was renamed.
                 Some(before) if before.created != created => {
-                    self.watches.unwatch(folder);
+                    watches.unwatch(folder);
                     new.push(folder);
                 }
                 Some(_) => {}
@@ -106,9 +108,8 @@ impl Folders {
         let below = self.known.range::<Path, _>((Included(top), Unbounded)).map(|(folder, _)| folder);
         let gone: Vec<PathBuf> = below.take_while(|folder| folder.starts_with(top)).cloned().collect();
         for folder in gone {
-            self.watches.unwatch(&folder);
+            self.unwatch(&folder);
             self.known.remove(&folder);
-            self.unwatched.remove(&folder);
             self.unreadable.remove(&folder);
         }
     }
@@ -116,16 +117,18 @@ impl Folders {
     /// Watches the folder above each area that does not exist. Returns whether a watch is new.
     pub(super) fn await_missing(&mut self, areas: &[PathBuf]) -> bool {
         // Where files are polled anyway, a missing area is found that way.
-        let missing = areas.iter().filter(|area| self.watches.reports_open_files() && !self.contains(area));
+        let has_events = self.watches.as_ref().is_some_and(|watches| watches.reports_open_files());
+        let missing = areas.iter().filter(|area| has_events && !self.contains(area));
         let above = missing.filter_map(|area| area.ancestors().skip(1).take(2).find(|above| above.is_dir()));
         let wanted: BTreeSet<PathBuf> =
             above.filter(|above| !self.contains(above)).map(Path::to_owned).collect();
-        for folder in self.awaiting.difference(&wanted).filter(|folder| !self.known.contains_key(*folder)) {
-            self.watches.unwatch(folder);
-            self.unwatched.remove(folder);
+        let awaited = mem::take(&mut self.awaiting);
+        for folder in awaited.difference(&wanted) {
+            if !self.contains(folder) {
+                self.unwatch(folder);
+            }
         }
-        let added: Vec<&Path> =
-            wanted.iter().filter(|folder| !self.awaiting.contains(*folder)).map(PathBuf::as_path).collect();
+        let added: Vec<&Path> = wanted.difference(&awaited).map(PathBuf::as_path).collect();
         self.watch(&added);
         let is_new = !added.is_empty();
         self.awaiting = wanted;
@@ -169,7 +172,7 @@ impl Folders {
     }
 
     pub(super) fn needs_polling(&self) -> bool {
-        self.lacks_watches() || !self.watches.reports_open_files()
+        self.lacks_watches() || self.watches.as_ref().is_some_and(|watches| !watches.reports_open_files())
     }
 
     pub(super) fn troubles(&self) -> Vec<String> {
@@ -181,6 +184,11 @@ impl Folders {
     }
 
     fn watch(&mut self, folders: &[&Path]) {
-        self.unwatched.extend(self.watches.watch(folders));
+        self.unwatched.extend(self.watches.iter_mut().flat_map(|watches| watches.watch(folders)));
+    }
+
+    fn unwatch(&mut self, folder: &Path) {
+        self.watches.iter_mut().for_each(|watches| watches.unwatch(folder));
+        self.unwatched.remove(folder);
     }
 }

@@ -7,7 +7,7 @@ mod folders;
 mod tests;
 mod warm;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, DirEntry};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,8 @@ const FOLLOWED_DEPTH: usize = 3;
 pub(crate) struct Scanner {
     areas: Vec<Area>,
     horizon: Duration,
-    interest: Interest,
+    followed_files: HashSet<PathBuf>,
+    followed_folders: BTreeSet<PathBuf>,
     folders: Folders,
     warm: Warm,
     last_checked: PathBuf,
@@ -43,11 +44,12 @@ pub(crate) struct Scanner {
 }
 
 impl Scanner {
-    pub(crate) fn new(areas: Vec<Area>, horizon: Duration, watches: Box<dyn Watches>) -> Scanner {
+    pub(crate) fn new(areas: Vec<Area>, horizon: Duration, watches: Option<Box<dyn Watches>>) -> Scanner {
         Scanner {
             areas,
             horizon,
-            interest: Interest::default(),
+            followed_files: HashSet::new(),
+            followed_folders: BTreeSet::new(),
             folders: Folders::new(watches),
             warm: Warm::default(),
             last_checked: PathBuf::new(),
@@ -59,7 +61,7 @@ impl Scanner {
 
     pub(crate) fn everything(&mut self, now: Now) -> BTreeSet<PathBuf> {
         self.changed.extend(mem::take(&mut self.warm).forget_under(Path::new("")));
-        self.changed.extend(self.interest.files.iter().cloned());
+        self.changed.extend(self.followed_files.iter().cloned());
         self.folders.forget_under(Path::new(""));
         self.check_areas(now);
         mem::take(&mut self.changed)
@@ -95,12 +97,14 @@ impl Scanner {
     }
 
     pub(crate) fn recover(&mut self, now: Now) -> BTreeSet<PathBuf> {
-        self.check_live(now);
+        let checked = self.check_live(now);
         // Without watches this is the only way to see a new file, and not just a precaution.
         let share = if self.folders.lacks_watches() { usize::MAX } else { FOLDERS_PER_RECOVERY };
         for _ in 0..self.folders.len().min(share) {
             let Some((folder, _)) = self.folders.after(&self.last_checked) else { break };
-            self.check_folder(&folder, now);
+            if !checked.contains(&folder) {
+                self.check_folder(&folder, now);
+            }
             self.last_checked = folder;
         }
         self.sweep(now);
@@ -109,12 +113,13 @@ impl Scanner {
 
     /// Returns the paths that are new to the watcher, and may have changed since the reader saw them.
     pub(crate) fn follow(&mut self, interest: Interest) -> Vec<PathBuf> {
-        let old = mem::replace(&mut self.interest, interest);
-        for folder in old.folders.difference(&self.interest.folders) {
+        let old_files = mem::replace(&mut self.followed_files, HashSet::from_iter(interest.files));
+        let old_folders = mem::replace(&mut self.followed_folders, BTreeSet::from_iter(interest.folders));
+        for folder in old_folders.difference(&self.followed_folders) {
             self.folders.forget_under(folder);
         }
-        let files = self.interest.files.difference(&old.files).filter(|file| self.warm.get(file).is_none());
-        let folders = self.interest.folders.difference(&old.folders).filter(|folder| folder.is_dir());
+        let files = self.followed_files.difference(&old_files).filter(|file| self.warm.get(file).is_none());
+        let folders = self.followed_folders.difference(&old_folders).filter(|folder| folder.is_dir());
         files.chain(folders).cloned().collect()
     }
 
@@ -130,19 +135,23 @@ impl Scanner {
         self.folders.troubles()
     }
 
-    /// The files and folders in which something is most likely to happen.
-    fn check_live(&mut self, now: Now) {
+    /// Checks the files and folders in which something is most likely to happen, and returns those folders.
+    fn check_live(&mut self, now: Now) -> HashSet<PathBuf> {
         self.check_areas(now);
         self.folders.unreadable().iter().for_each(|folder| self.check_folder(folder, now));
-        let cold = self.interest.files.iter().filter(|file| self.warm.get(file).is_none());
+        let cold = self.followed_files.iter().filter(|file| self.warm.get(file).is_none());
         let files: Vec<PathBuf> = self.warm.paths().chain(cold).cloned().collect();
         // Where folders are named by date, new files and new folders appear beside the last.
         let last: Vec<PathBuf> =
             self.areas.iter().flat_map(|area| self.folders.way_to_last(&area.folder)).collect();
-        let folders: BTreeSet<&Path> =
-            files.iter().filter_map(|file| file.parent()).chain(last.iter().map(PathBuf::as_path)).collect();
+        let mut checked: HashSet<PathBuf> = self.areas.iter().map(|area| area.folder.clone()).collect();
         files.iter().for_each(|file| self.check_file(file, now));
-        folders.into_iter().for_each(|folder| self.check_folder(folder, now));
+        for folder in files.iter().filter_map(|file| file.parent()).chain(last.iter().map(PathBuf::as_path)) {
+            if checked.insert(folder.to_owned()) {
+                self.check_folder(folder, now);
+            }
+        }
+        checked
     }
 
     /// Appending to a cold file leaves its folder as it was, so only this finds it.
@@ -156,7 +165,9 @@ impl Scanner {
             }
             budget -= 1 + entries;
             self.folders.retry_watch(&folder);
-            self.list(&folder, now);
+            if self.area_of(&folder).is_some_and(|area| !area.is_never_cold) {
+                self.list(&folder, now);
+            }
             self.last_swept = folder;
         }
     }
@@ -195,7 +206,7 @@ impl Scanner {
                 for entry in self.folders.entries(&folder) {
                     count += 1;
                     let Some(inner) = self.look_at(&entry, &area, now) else { continue };
-                    let followed = self.interest.folders.contains(&inner).then_some(FOLLOWED_DEPTH);
+                    let followed = self.followed_folders.contains(&inner).then_some(FOLLOWED_DEPTH);
                     match reach.checked_sub(1).max(followed) {
                         Some(reach) if !self.folders.contains(&inner) => level.push((inner, reach)),
                         None if area.wants(&inner) => self.check_file(&inner, now),
@@ -223,7 +234,8 @@ impl Scanner {
             return None;
         }
         let path = entry.path();
-        if kind.is_some_and(|kind| kind.is_dir()) || is_link_to_other_folder(&path) {
+        let may_be_link = kind.is_none_or(|kind| kind.is_symlink());
+        if kind.is_some_and(|kind| kind.is_dir()) || may_be_link && is_link_to_other_folder(&path) {
             return Some(path);
         }
         if area.wants(&path) {
@@ -238,7 +250,7 @@ impl Scanner {
             Err(error) if !is_absence(&error) => return,
             _ => return self.changed.extend(self.warm.forget(file)),
         };
-        let can_be_forgotten = !self.interest.files.contains(file)
+        let can_be_forgotten = !self.followed_files.contains(file)
             && self.warm.get(file).is_none_or(|known| known == stamp)
             && self.area_of(file).is_some_and(|area| self.is_cold(stamp, area, now));
         if can_be_forgotten {
@@ -275,7 +287,7 @@ impl Scanner {
     fn reach(&self, area: &Area, folder: &Path) -> Option<usize> {
         let from = |(distance, above): (usize, &Path)| {
             let own = (above == area.folder).then_some(area.depth);
-            own.max(self.interest.folders.contains(above).then_some(FOLLOWED_DEPTH))?.checked_sub(distance)
+            own.max(self.followed_folders.contains(above).then_some(FOLLOWED_DEPTH))?.checked_sub(distance)
         };
         folder.ancestors().enumerate().filter_map(from).max()
     }

@@ -1,6 +1,21 @@
 use super::*;
 use crate::time::Steady;
-use crate::watches::NoWatches;
+use crate::watches::WatchError;
+
+/// Takes every folder, and reports nothing.
+struct Silent;
+
+impl Watches for Silent {
+    fn watch(&mut self, _: &[&Path]) -> Vec<(PathBuf, WatchError)> {
+        Vec::new()
+    }
+
+    fn unwatch(&mut self, _: &Path) {}
+
+    fn reports_open_files(&self) -> bool {
+        false
+    }
+}
 
 fn now() -> Now {
     Now { wall: Timestamp::now(), steady: Steady::START }
@@ -8,7 +23,7 @@ fn now() -> Now {
 
 fn scanner_of(folder: &Path) -> Scanner {
     let area = Area { folder: folder.to_owned(), depth: 1, accepts: |_| true, is_never_cold: false };
-    Scanner::new(vec![area], Duration::from_hours(1), Box::new(NoWatches))
+    Scanner::new(vec![area], Duration::from_hours(1), Some(Box::new(Silent)))
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The files that were written lately, each as it was last seen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::Metadata;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ const MOST: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Warm {
-    files: BTreeMap<PathBuf, Stamp>,
+    files: HashMap<PathBuf, Stamp>,
     /// Fingerprints of the files beyond that, which were reported once.
     shelved: BTreeSet<u64>,
 }
@@ -53,7 +53,7 @@ impl Warm {
     }
 
     pub(super) fn forget_under(&mut self, folder: &Path) -> impl Iterator<Item = PathBuf> {
-        self.files.extract_if(.., move |file, _| file.starts_with(folder)).map(|(file, _)| file)
+        self.files.extract_if(move |file, _| file.starts_with(folder)).map(|(file, _)| file)
     }
 
     /// For a file that is warm only by its time. Returns whether it is new, or has changed. Past a certain

@@ -38,7 +38,7 @@ impl Listener {
 
     /// Returns once its thread is held, for far longer than any test takes.
     fn rest_after_an_event_in(&self, folder: &Path) {
-        self.inbox.rest(Duration::from_hours(1));
+        self.inbox.rest(Some(Duration::from_hours(1)));
         fs::create_dir(folder.join("busy")).unwrap();
         self.await_paths(1);
     }

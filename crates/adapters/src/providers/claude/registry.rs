@@ -113,7 +113,7 @@ impl Registry {
 
     pub(super) fn check_processes(&mut self, world: &World) {
         self.entries.retain(|path, entry| {
-            if entry.process == Presence::Absent {
+            if entry.process == Presence::Absent || entry.pid().is_some_and(|pid| world.still_running.contains(&pid)) {
                 return true;
             }
             match world.processes.check(&entry.claim) {

@@ -109,9 +109,9 @@ impl Source for Sessions {
     fn add_interest(&self, interest: &mut Interest) {
         interest.files.extend(self.registry.paths());
         for (path, transcript) in &self.transcripts.files {
-            interest.files.insert(path.clone());
+            interest.files.push(path.clone());
             if transcript.summary().role == Role::Conversation {
-                interest.folders.insert(path.with_extension(""));
+                interest.folders.push(path.with_extension(""));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use watcher::{Area, Changes, Inbox, Interest, NoWatches, Now, Steady, Timing, Watcher};
+use watcher::{Area, Changes, Inbox, Interest, Now, Steady, Timing, Watcher};
 
 use crate::pipeline::actor::PART;
 use crate::pipeline::part::Part;
@@ -33,10 +33,7 @@ impl Lookout {
     pub(super) fn new(plan: Plan, wake: impl Fn() + Send + Sync + 'static) -> Lookout {
         let Plan { areas, horizon, timing, events, worker, problems } = plan;
         let inbox = Inbox::new(wake);
-        let watches = match events {
-            Some(rim) => rim.watches(&areas, inbox.clone()),
-            None => Box::new(NoWatches),
-        };
+        let watches = events.map(|rim| rim.watches(&areas, inbox.clone()));
         let watcher = Watcher::new(areas, horizon, timing, inbox, watches);
         Lookout { watcher: Arc::new(Mutex::new(watcher)), worker, problems }
     }

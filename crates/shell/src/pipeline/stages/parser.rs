@@ -18,8 +18,10 @@ use crate::storage::settings::Settings;
 
 /// Mere progress within a turn is passed on this often. Anything that can change a state goes at once.
 const PROGRESS_GAP: Duration = Duration::from_millis(900);
-/// While files keep changing a scan comes within this, and saves waking up for the progress alone.
-const NEXT_SCAN: Duration = Duration::from_millis(200);
+/// A scan's changes arrive within this of its time.
+const SCAN_TAKES: Duration = Duration::from_millis(20);
+/// A process whose end is awaited is still asked about this often, in case the system fails to tell.
+const AUDIT_GAP: Duration = Duration::from_mins(1);
 
 pub enum ToParser {
     Tick,
@@ -56,6 +58,9 @@ pub struct ParserStage {
     next_poll: Steady,
     next_progress: Steady,
     next_look: Option<Steady>,
+    /// While files keep changing. A look before it would rest on old news, and cost a wake-up of its own.
+    next_scan: Option<Steady>,
+    next_audit: Steady,
 }
 
 impl Stage for ParserStage {
@@ -72,6 +77,8 @@ impl Stage for ParserStage {
             next_poll: Steady::START,
             next_progress: Steady::START,
             next_look: None,
+            next_scan: None,
+            next_audit: Steady::START,
         }
     }
 
@@ -83,8 +90,14 @@ impl Stage for ParserStage {
                 self.has_read_all = true;
             }
             _ if !self.has_read_all => {}
-            ToParser::Changes(changes) => self.update(changes.paths, changes.is_recovery, now).await,
-            ToParser::LookAgain(changes, _done) => self.update(changes.paths, true, now).await,
+            ToParser::Changes(changes) => {
+                self.next_scan = changes.next_scan;
+                self.update(changes.paths, changes.is_recovery, now).await;
+            }
+            ToParser::LookAgain(changes, _done) => {
+                self.next_audit = Steady::START;
+                self.update(changes.paths, true, now).await;
+            }
             ToParser::ProcessEnded => self.update(BTreeSet::new(), true, now).await,
             ToParser::Tick => {}
         }
@@ -92,10 +105,10 @@ impl Stage for ParserStage {
 
     async fn advance(&mut self, now: Now) -> Option<Steady> {
         let is_due = |deadline: Option<Steady>| deadline.is_some_and(|deadline| deadline <= now.steady);
-        if is_due(self.poll_deadline()) || is_due(self.next_look) {
+        if is_due(self.poll_deadline()) || is_due(self.look_deadline()) {
             self.update(BTreeSet::new(), is_due(self.poll_deadline()), now).await;
         }
-        self.next_look.into_iter().chain(self.poll_deadline()).min()
+        self.look_deadline().into_iter().chain(self.poll_deadline()).min()
     }
 }
 
@@ -107,12 +120,14 @@ impl ParserStage {
         let mut parser = self.given.parser.clone().lock_owned().await;
         let is_early = now.steady < self.next_progress;
         let can_wait = |parser: &Parser| !changed.is_empty() && parser.can_wait(&changed);
-        if is_early && !check_processes && parser.as_ref().is_some_and(can_wait) {
+        let is_look_due = self.next_look.is_some_and(|look| look <= now.steady);
+        if is_early && !check_processes && !is_look_due && parser.as_ref().is_some_and(can_wait) {
             self.unread.extend(changed);
             return self.await_progress();
         }
         changed.append(&mut self.unread);
         let (given, is_first) = (self.given.clone(), !self.has_read_all);
+        let still_running = self.still_running(check_processes, now);
         let read = move || {
             let Setup { provider, places, settings, rim, clock, .. } = &*given;
             let (horizon, now) = (settings.ageing.horizon(), clock.now());
@@ -123,6 +138,7 @@ impl ParserStage {
                 parser.move_to(places);
                 parser.set_stall(settings.ageing.stall);
             }
+            parser.set_still_running(still_running);
             let report = parser.update(&changed, check_processes, now);
             (report, parser.interest(), parser.deadline(), parser.awaited_exits())
         };
@@ -145,7 +161,7 @@ impl ParserStage {
     }
 
     fn await_progress(&mut self) {
-        self.next_look = self.next_look.into_iter().chain([self.next_progress + NEXT_SCAN]).min();
+        self.next_look = self.next_look.into_iter().chain([self.next_progress]).min();
     }
 
     fn send(&mut self, report: Report, before: Option<&Report>, now: Now) {
@@ -171,6 +187,19 @@ impl ParserStage {
                 }))
             });
         }
+    }
+
+    fn still_running(&mut self, may_audit: bool, now: Now) -> BTreeSet<Pid> {
+        if may_audit && self.next_audit <= now.steady {
+            self.next_audit = now.steady + AUDIT_GAP;
+            return BTreeSet::new();
+        }
+        let is_awaited = |exit: &Option<Task>| exit.as_ref().is_some_and(|task| !task.is_finished());
+        self.exits.iter().filter(|(_, exit)| is_awaited(exit)).map(|(&pid, _)| pid).collect()
+    }
+
+    fn look_deadline(&self) -> Option<Steady> {
+        self.next_look.map(|look| self.next_scan.map_or(look, |scan| look.max(scan + SCAN_TAKES)))
     }
 
     fn poll_deadline(&self) -> Option<Steady> {
