@@ -31,6 +31,7 @@ pub struct Cast {
 pub struct Live<'a> {
     pub home: &'a Home,
     pub sessions: Vec<Session>,
+    pub prose: Prose,
 }
 
 pub struct Session {
@@ -46,10 +47,14 @@ impl Cast {
 }
 
 impl<'a> Live<'a> {
+    pub fn nobody(home: &'a Home) -> Live<'a> {
+        Live { home, sessions: Vec::new(), prose: Prose::FULL }
+    }
+
     pub fn open(home: &'a Home, cast: Cast, moulds: &Moulds, seed: u64) -> Result<Live<'a>> {
         const LAST_TURNS: [&[Action]; 3] = [&[Prompts, Calls], &[Prompts, Calls, Returns], &[Prompts]];
         fastrand::seed(seed);
-        let mut live = Live { home, sessions: Vec::new() };
+        let mut live = Live::nobody(home);
         for index in 0..cast.count {
             let size = cast.size.unwrap_or_else(|| prose::log_normal(300 * KB, 0.8));
             let (project, end) = (prose::project(cast.first_project + index), Timestamp::now());
@@ -81,7 +86,7 @@ impl<'a> Live<'a> {
     /// Returns the moment before the first write. The records are ready by then.
     pub fn play(&mut self, index: usize, action: Action) -> Result<Instant> {
         let session = &mut self.sessions[index];
-        let mut rehearsal = Rehearsal::new(Timestamp::now(), session.stand_in.pid(), Prose::FULL);
+        let mut rehearsal = Rehearsal::new(Timestamp::now(), session.stand_in.pid(), self.prose);
         rehearsal.play(&mut session.agent, action)?;
         session.last = action;
         let began = Instant::now();

@@ -19,6 +19,7 @@ use yourturn::storage::folders::Folders;
 
 pub use self::live::{Cast, Live};
 pub use self::moulds::Moulds;
+pub use self::prose::Prose;
 
 pub const KB: usize = 1 << 10;
 pub const MB: usize = 1 << 20;

@@ -15,12 +15,15 @@ const WORDS: [&str; 24] = [
 
 #[derive(Clone, Copy)]
 pub struct Prose {
-    pub longest: usize,
+    longest: usize,
+    /// The median length of a turn's last answer.
+    answer: usize,
 }
 
 impl Prose {
-    pub const FULL: Prose = Prose { longest: 200 * KB };
-    pub const SMALL: Prose = Prose { longest: 80 };
+    pub const FULL: Prose = Prose { longest: 200 * KB, answer: 400 };
+    pub const WORDY: Prose = Prose { answer: 50 * KB, ..Prose::FULL };
+    pub const SMALL: Prose = Prose { longest: 80, ..Prose::FULL };
 
     pub fn for_action(self, action: Action) -> String {
         match action {
@@ -36,7 +39,7 @@ impl Prose {
     pub fn fatten(self, record: &mut Value) {
         let kind = |pointer| record.pointer(pointer).and_then(Value::as_str);
         let kind = kind("/message/content/0/type").or(kind("/payload/type")).or(kind("/type"));
-        let answer = || json!(self.text(log_normal(400, 0.8)).replace('?', "") + "\nDone.");
+        let answer = || json!(self.text(log_normal(self.answer, 0.8)).replace('?', "") + "\nDone.");
         match kind.unwrap_or_default() {
             "session_meta" => record["payload"]["base_instructions"] = json!({"text": self.text(19 * KB)}),
             "turn_context" => record["payload"]["model"] = "gpt-6.3-astra".into(),

@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::bench::Bench;
-use crate::bench::home::{Cast, Live};
+use crate::bench::home::{Cast, Live, Prose};
 use crate::bench::meter::Samples;
+use crate::bench::observer::Observer;
 use crate::bench::peer::Peer;
 use crate::bench::product::Finished;
 use crate::bench::report::Report;
@@ -50,6 +51,7 @@ pub fn latency(bench: &Bench, report: &mut Report) -> Result<()> {
     report.row("The same, p99", ours.percentile(99)?);
     drop(top);
     to_the_alert(bench, &mut live, report)?;
+    with_long_answers(bench, &mut live, &mut monitor.stream, report)?;
     report.note(format!(
         "Completions timed, after quiet and amid writes: {} and {} for yourturn, {} and {} for abtop. \
          One counts only if the program was showing the turn as running.",
@@ -75,5 +77,23 @@ fn to_the_alert(bench: &Bench, live: &mut Live, report: &mut Report) -> Result<(
     report.row("Completion to the alert, after quiet", after_quiet.median()?).at_most(520.0);
     let amid_writes = complete_amid_writes(live, &mut alerts, BUSY_TURN, ALERT_SAMPLES)?;
     report.row("The same, in the midst of writes", amid_writes.median()?).at_most(520.0);
+    Ok(())
+}
+
+/// An excerpt is chosen from the whole answer, and searched for secrets.
+fn with_long_answers(
+    bench: &Bench,
+    live: &mut Live,
+    stream: &mut Observer,
+    report: &mut Report,
+) -> Result<()> {
+    let mut samples = Samples::default();
+    live.prose = Prose::WORDY;
+    for _ in 0..2 {
+        complete_after_quiet(live, 0..Cast::SIX.count, Duration::ZERO, &mut [(stream, &mut samples)])?;
+    }
+    let sessions = bench.product.snapshot(live)?.sessions;
+    ensure!(sessions.iter().all(|session| session.excerpt.is_some()), "an answer has no excerpt");
+    report.row("Completion to the stream, with an excerpt from an answer of 50 KB", samples.median()?);
     Ok(())
 }

@@ -71,7 +71,7 @@ impl Site {
             let actions = if index % 2 == 0 { [Prompts, Completes] } else { [Prompts, Calls] };
             actions.into_iter().try_for_each(|action| agent.does(&mut stage, action, TEXT))?;
         }
-        let mut monitor = bench.product.monitor(&Live { home: &home, sessions: Vec::new() })?;
+        let mut monitor = bench.product.monitor(&Live::nobody(&home))?;
         monitor.stream.await_listed(sessions.iter().map(|(project, _)| project))?;
         Ok(Site { monitor, sessions, stage, _home: home })
     }
