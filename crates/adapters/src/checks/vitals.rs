@@ -1,6 +1,7 @@
 //! Asks the system whether a session that writes nothing is alive, just before it would be stalled.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -14,6 +15,9 @@ use crate::source::World;
 const HEAD_START: Duration = Duration::from_secs(1);
 /// A model that streams sends something more often than this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// A session is mostly stopped while its user watches it work. After this much silence, that is asked about
+/// only this often.
+const UNWATCHED: Duration = Duration::from_secs(30);
 /// A call can be stamped this long after its command has started.
 const STAMPED_LATE: Duration = Duration::from_secs(1);
 /// What arrives this soon after a retry is the handshake, or the next error.
@@ -35,22 +39,36 @@ struct Look {
     /// When to look at the connection. None once it has been found quiet, since other traffic comes and
     /// goes, and only an unbroken stream is the model's.
     due: Option<Steady>,
+    /// Routine checks before this are left out.
+    rests_until: Steady,
     found: Option<Vitals>,
 }
 
 impl Looks {
     pub(super) fn find_vitals(&mut self, sessions: &mut [Evidence], is_routine: bool, world: &World) {
         let Some(stall) = world.stall else { return };
+        let subagents: Vec<_> =
+            sessions.iter().filter(|it| matches!(it.role, Role::Subagent { .. })).collect();
         let looks = sessions.iter().filter(|session| is_at_work(session)).filter_map(|session| {
             let pid = session.owner.pid()?;
             let family =
-                || sessions.iter().filter(|other| other.id == session.id || is_child(other, session));
+                || iter::once(session).chain(subagents.iter().copied().filter(|it| is_child(it, session)));
             let last_sign = family().filter_map(Evidence::last_sign).max()?;
-            let critical = world.now.place(last_sign) + stall.saturating_sub(HEAD_START);
+            let (now, silent_since) = (world.now.steady, world.now.place(last_sign));
+            let critical = silent_since + stall.saturating_sub(HEAD_START);
             let known = self.0.get(&session.id).filter(|look| look.last_sign == last_sign);
-            let mut look = *known.unwrap_or(&Look { last_sign, critical, due: Some(critical), found: None });
-            if is_routine || look.due.is_some_and(|due| due <= world.now.steady) {
+            let mut look = *known.unwrap_or(&Look {
+                last_sign,
+                critical,
+                due: Some(critical),
+                rests_until: now,
+                found: None,
+            });
+            if is_routine && look.rests_until <= now || look.due.is_some_and(|due| due <= now) {
                 look.repeat(pid, &Vec::from_iter(family()), stall, world);
+                if look.found.is_none() && silent_since + UNWATCHED <= now {
+                    look.rests_until = (now + UNWATCHED).min(look.critical);
+                }
             }
             Some((session.id.clone(), look))
         });

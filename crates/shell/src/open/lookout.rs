@@ -15,7 +15,7 @@ use crate::terminals::Place;
 use crate::terminals::machine::{Facts, ThisMachine};
 
 /// How old a list of panes may be while nobody touches the keyboard that could choose another.
-const LEFT_ALONE: Duration = Duration::from_secs(9);
+const LEFT_ALONE: Duration = Duration::from_secs(19);
 const FORGOTTEN: Duration = Duration::from_secs(24 * 3600);
 
 /// Its calls block, and may run other programs.

@@ -148,7 +148,7 @@ impl Listing {
 
     /// Whether there are clients, and no key has reached any for longer than a listing is ever kept.
     pub fn is_left_alone(&self, facts: &dyn Facts) -> bool {
-        const UNTOUCHED: Duration = Duration::from_secs(20);
+        const UNTOUCHED: Duration = Duration::from_secs(30);
         let unused = self.clients().map(|client| facts.unused_for(client.name.as_ref()));
         unused.min().flatten().is_some_and(|unused| unused > UNTOUCHED)
     }

@@ -140,7 +140,8 @@ impl ParserStage {
             }
             parser.set_still_running(still_running);
             let report = parser.update(&changed, check_processes, now);
-            (report, parser.interest(), parser.deadline(), parser.awaited_exits())
+            let interest = (check_processes || !changed.is_empty()).then(|| parser.interest());
+            (report, interest, parser.deadline(), parser.awaited_exits())
         };
         let (report, interest, next_look, awaited) = self.given.worker.run(read).await;
         self.given.rim.crash_point();
@@ -155,7 +156,7 @@ impl ParserStage {
             }
             self.send(report, sent.as_deref(), now);
         }
-        if self.given.runs_on {
+        if let Some(interest) = interest.filter(|_| self.given.runs_on) {
             self.given.interest.send(interest);
         }
     }

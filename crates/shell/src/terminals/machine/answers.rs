@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// Nobody accepts an answer that is older.
-const KEPT: Duration = Duration::from_secs(10);
+const KEPT: Duration = Duration::from_secs(30);
 
 pub struct Answers<Q, A>(Mutex<Vec<(Q, Slot<A>)>>);
 
