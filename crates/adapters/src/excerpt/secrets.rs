@@ -64,7 +64,9 @@ fn secret_after(word: &str, after: &str, before: &str) -> Option<Range<usize>> {
         return Some("://".len() + user.find(':')? + 1.."://".len() + user.len());
     }
     match word {
-        "KEY-----" if before.ends_with(" PRIVATE") && !before.contains("-----END") => {
+        "KEY-----"
+            if before.ends_with(" PRIVATE") && before.rfind("-----END") <= before.rfind("-----BEGIN") =>
+        {
             Some(0..after.find("-----END").unwrap_or(after.len())).filter(|body| !body.is_empty())
         }
         "-u" | "--user" if command_of(before).contains("curl") => {
