@@ -1,6 +1,7 @@
 //! What an agent asks or last said, made fit to show.
 
 mod answer;
+mod questions;
 mod secrets;
 #[cfg(test)]
 mod tests;

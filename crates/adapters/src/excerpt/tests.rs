@@ -1,4 +1,5 @@
 use super::*;
+use crate::jsonl::Object;
 
 fn line(excerpt: Option<Excerpt>) -> String {
     excerpt.map(|excerpt| excerpt.as_str().to_owned()).unwrap_or_default()
@@ -24,6 +25,10 @@ fn secrets_are_masked() {
         ("mysql -u root -pabc shop", "mysql -u root -p••• shop"),
         ("sshpass -p abc ssh -p 22 box", "sshpass -p ••• ssh -p 22 box"),
         ("-----BEGIN RSA PRIVATE KEY-----\nab\n-----END", "-----BEGIN RSA PRIVATE KEY-----•••-----END"),
+        (
+            "-----END CERTIFICATE-----\n-----BEGIN PRIVATE KEY-----\nab\n-----END PRIVATE KEY----- c",
+            "-----END CERTIFICATE----- -----BEGIN PRIVATE KEY-----•••-----END PRIVATE KEY----- c",
+        ),
     ] {
         assert_eq!(line(Excerpt::of(text)), masked);
         assert_eq!(line(Excerpt::of(masked)), masked, "masking twice changes nothing");
@@ -72,6 +77,17 @@ fn the_passage_keeps_the_lines_and_stays_out_of_json() {
     assert_eq!(serde_json::to_string(&plan).unwrap(), r#""Add refunds""#);
     assert_eq!(line(Excerpt::of_call("Bash", "make\n  test")), "Bash: make test");
     assert_eq!(Excerpt::of_call("Bash", " \n"), None);
+}
+
+#[test]
+fn questions_give_the_first_as_the_line_and_all_with_their_choices_as_the_passage() {
+    let input = r#"{"questions": [
+        {"question": "Which cache?", "options": [{"label": "Redis"}, {"label": "None"}]},
+        {"title": "When?", "options": ["Now"]}
+    ]}"#;
+    let excerpt = Excerpt::of_questions(&Object::parse(input).unwrap().objects("questions")).unwrap();
+    assert_eq!(excerpt.as_str(), "Which cache?");
+    assert_eq!(excerpt.passage(), "Which cache?\n1. Redis\n2. None\nWhen?\n1. Now");
 }
 
 #[test]

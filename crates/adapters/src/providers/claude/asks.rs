@@ -2,8 +2,6 @@
 //! until it is answered. A wrong quote is worse than none, so a call is quoted only if it must be the one.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
@@ -78,6 +76,7 @@ impl Asks {
     /// The registry's ask, with all that is known about it.
     pub(super) fn describe(&self, waiting: Waiting) -> Ask {
         let found = self.0.get(&waiting.entry.session).and_then(|inquiry| inquiry.found.clone());
+        // The files cannot rule out that it asks about another call, so the plan is not quoted.
         let drafted = || waiting.follows_a_draft().then_some(Prompt { reason: Reason::Plan, excerpt: None });
         let known = [waiting.recorded(), found].into_iter().flatten().min_by_key(|it| it.excerpt.is_none());
         match known.or_else(drafted) {
@@ -117,7 +116,7 @@ impl Waiting<'_> {
         let found = self.job_needs(root).or_else(on_screen);
         let is_plan = match found.clone().or_else(|| self.recorded()) {
             Some(prompt) => prompt.reason == Reason::Plan,
-            None => self.ask.reason == Reason::Plan || self.follows_a_draft(),
+            None => self.ask.reason == Reason::Plan,
         };
         if !is_plan {
             return found;
@@ -141,14 +140,11 @@ impl Waiting<'_> {
     }
 
     fn follows_a_draft(&self) -> bool {
-        self.ask.reason == Reason::Permission && self.own.is_some_and(|own| own.calls.has_just_drafted)
+        self.ask.reason == Reason::Permission && self.own.is_some_and(|own| own.calls.has_plan_ready())
     }
 }
 
 fn plan(draft: &Draft, root: &Path) -> Option<Excerpt> {
-    draft.excerpt.clone().or_else(|| {
-        let (path, mut start) = (root.join("plans").join(&draft.file_name), Vec::new());
-        path.is_file().then(|| File::open(path))?.ok()?.take(PLAN_BYTES).read_to_end(&mut start).ok()?;
-        Excerpt::of_plan(&String::from_utf8_lossy(&start))
-    })
+    let file = root.join("plans").join(&draft.file_name);
+    draft.excerpt.clone().or_else(|| Excerpt::of_plan(&jsonl::read_start(&file, PLAN_BYTES).ok()?))
 }

@@ -21,8 +21,10 @@ pub(super) struct Calls {
     started: Vec<Mark>,
     /// The plan file that was written last.
     pub(super) draft: Option<Draft>,
-    /// That was the last call, so the next permission asked for is to go ahead with it.
-    pub(super) has_just_drafted: bool,
+    /// That was the last call.
+    has_just_drafted: bool,
+    /// The session is known not to be in plan mode, and so cannot ask for a plan's approval.
+    is_outside_plan_mode: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -33,6 +35,16 @@ pub(super) struct Draft {
 }
 
 impl Calls {
+    pub(super) fn note_prompt(&mut self, prompt: &Object) {
+        self.has_just_drafted = false;
+        self.is_outside_plan_mode = prompt.text("permissionMode").is_some_and(|mode| mode != "plan");
+    }
+
+    /// Whether a permission that is asked for now is most likely that to go ahead with the plan.
+    pub(super) fn has_plan_ready(&self) -> bool {
+        self.has_just_drafted && !self.is_outside_plan_mode
+    }
+
     /// Takes a `tool_use` block.
     pub(super) fn note_use(&mut self, block: &Object, turn: &Turn) -> Vec<Event> {
         let call = block.mark("id").unwrap_or_default();
@@ -54,6 +66,8 @@ impl Calls {
         let call = record.mark("toolUseId").unwrap_or_default();
         self.started.retain(|call| turn.is_calling(call));
         self.started.push(call.clone());
+        // It starts only once the plan is approved.
+        self.is_outside_plan_mode |= record.word("name") == "ExitPlanMode";
         let events = [Event::Continued].into_iter().chain(self.call(&call, record));
         events.chain([Event::Replied(Some(call))]).collect()
     }
@@ -73,6 +87,7 @@ impl Calls {
         let (tool, input) = (title_from(&block.word("name")).unwrap_or_default(), block.object("input"));
         let (excerpt, draft) = (excerpt(&tool, &input), Draft::of(&tool, &input));
         self.has_just_drafted = draft.is_some();
+        self.is_outside_plan_mode &= tool != "EnterPlanMode";
         self.draft = draft.or(self.draft.take());
         let limit = matches!(&*tool, "Bash" | "PowerShell" | "TaskOutput")
             .then(|| input.get("timeout").map_or(USUAL_TIMEOUT, Duration::from_millis));
@@ -86,7 +101,8 @@ impl Draft {
         let file = matches!(tool, "Write" | "Edit").then(|| input.word("file_path").replace('\\', "/"))?;
         let (folder, name) = file.rsplit_once('/')?;
         let is_plan = folder.ends_with("/plans") && folder.contains("/.claude");
-        is_plan.then(|| Draft { file_name: name.to_owned(), excerpt: Excerpt::of_plan(&input.word("content")) })
+        is_plan
+            .then(|| Draft { file_name: name.to_owned(), excerpt: Excerpt::of_plan(&input.word("content")) })
     }
 }
 
@@ -96,7 +112,7 @@ pub(super) fn is_launch(call: &Call) -> bool {
 
 fn excerpt(tool: &str, input: &Object) -> Option<Excerpt> {
     match tool {
-        "AskUserQuestion" => question(input.objects("questions").first()?),
+        "AskUserQuestion" => Excerpt::of_questions(&input.objects("questions")),
         "ExitPlanMode" => Excerpt::of_plan(&input.word("plan")),
         _ => match tool.strip_prefix("mcp__") {
             Some(name) => {
@@ -107,10 +123,4 @@ fn excerpt(tool: &str, input: &Object) -> Option<Excerpt> {
             None => Excerpt::of_call(tool, &SUBJECTS.iter().find_map(|field| input.text(field))?),
         },
     }
-}
-
-fn question(question: &Object) -> Option<Excerpt> {
-    let (text, options) = (question.word("question"), question.objects("options"));
-    let choices = options.iter().zip(1..).map(|(option, number)| format!("\n{number}. {}", option.word("label")));
-    Some(Excerpt::of(&text)?.with_passage(&format!("{text}{}", String::from_iter(choices))))
 }

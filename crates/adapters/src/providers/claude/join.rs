@@ -39,7 +39,8 @@ impl Sessions {
 
     /// The registry's ask or, in the middle of a turn, its dialog.
     pub(super) fn waiting<'a>(&'a self, entry: &'a Entry) -> Option<Waiting<'a>> {
-        let own = || self.transcripts_of(&entry.session).map(Transcript::summary).max_by_key(|it| it.turn().heard);
+        let own =
+            || self.transcripts_of(&entry.session).map(Transcript::summary).max_by_key(|it| it.turn().heard);
         let ask = match entry.status.as_ref()? {
             Status::Waiting(ask) => ask.clone(),
             Status::InDialog(ask) if own()?.turn().phase == Phase::Open => ask.clone(),
@@ -112,7 +113,9 @@ impl Sessions {
                 Some(status)
             }
             // It stays busy for as long as a teammate has a pane.
-            (Status::Busy { .. }, Phase::Answered(mark)) if self.teams.resting_since(&entry.session).is_some() => {
+            (Status::Busy { .. }, Phase::Answered(mark))
+                if self.teams.resting_since(&entry.session).is_some() =>
+            {
                 turn.phase = Phase::Completed(mark.clone());
                 None
             }

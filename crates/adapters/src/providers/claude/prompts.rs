@@ -11,7 +11,10 @@ const INTERRUPTIONS: &[&str] =
 const LOCAL_COMMANDS: &[&str] = &["<command-name>", "<local-command-", "<bash-", "<user-memory-input>"];
 
 pub(super) enum Input<'a> {
-    Prompt { asker: Asker, text: Cow<'a, str> },
+    Prompt {
+        asker: Asker,
+        text: Cow<'a, str>,
+    },
     Results(Vec<Mark>),
     Interruption,
     /// A Stop hook sends the answer back.

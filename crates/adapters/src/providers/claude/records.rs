@@ -74,14 +74,17 @@ impl Records {
             Input::Prompt { asker, text } => {
                 self.sequel.note_prompt(asker, &text);
                 self.answers.note_prompt();
-                self.calls.has_just_drafted = false;
+                self.calls.note_prompt(record);
                 if asker != Asker::Itself {
                     self.about.note_prompt(&text);
                     (self.asker, self.has_prompt) = (Some(asker), true);
                 }
                 let is_forked = asker == Asker::Human && text.starts_with('/') && !record.has("turnPosition");
-                self.awaited =
-                    if is_forked { Awaited::ForkedCommand } else { Awaited::FirstWords { is_requested: false } };
+                self.awaited = if is_forked {
+                    Awaited::ForkedCommand
+                } else {
+                    Awaited::FirstWords { is_requested: false }
+                };
                 vec![Event::Prompted]
             }
         }

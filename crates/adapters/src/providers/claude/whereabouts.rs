@@ -39,8 +39,8 @@ pub(super) fn locate(sought: &Sought, processes: &dyn Processes) -> Whereabouts 
     if let Some(process) = unregistered.iter().find(may_have_it) {
         return Whereabouts::Unsure(format!("the session may be open in Claude's process {}", process.pid));
     }
-    let is_claimed = registry.iter().any(|entry| is_its(&entry))
-        || sought.live == Some(true) && sought.pid.is_none();
+    let is_claimed =
+        registry.iter().any(|entry| is_its(&entry)) || sought.live == Some(true) && sought.pid.is_none();
     if is_claimed && sought.live != Some(false) {
         return Whereabouts::Unsure("the session may be open out of sight, as in a container".to_owned());
     }

@@ -18,7 +18,10 @@ fn each_kind_of_permission_is_quoted_as_its_call_would_be() {
         ("Edit file|src/app.py|~|1 -PORT = 8000|1 +PORT = 8080|~", "Edit: src/app.py"),
         ("Create file|src/new.py|~|1 print(1)|~", "Write: src/new.py"),
         ("Read file|~|Read(/etc/hosts)|~", "Read: /etc/hosts"),
-        ("Fetch|Claude wants to fetch content|~|url: http://localhost/|prompt: Sum up|~", "WebFetch: http://localhost/"),
+        (
+            "Fetch|Claude wants to fetch content|~|url: http://localhost/|prompt: Sum up|~",
+            "WebFetch: http://localhost/",
+        ),
         ("Tool use|ops — Release Tool: (MCP)|~|target: \"shop\"|~|About it", "ops Release: target: \"shop\""),
     ] {
         let screen = format!("An earlier answer|=|{dialog}|Do you want to proceed?|❯ 1. Yes|2. No");
@@ -31,14 +34,20 @@ fn each_kind_of_permission_is_quoted_as_its_call_would_be() {
 #[test]
 fn a_question_is_quoted_without_its_tabs_and_choices() {
     let screen = "=|Ask  Cache  Queue|│ Which cache do|│ you want?|❯ 1. Redis|2. None|esc to cancel";
-    assert_eq!(quoted(screen, Reason::Question), Some((Reason::Question, "Which cache do you want?".to_owned())));
+    assert_eq!(
+        quoted(screen, Reason::Question),
+        Some((Reason::Question, "Which cache do you want?".to_owned()))
+    );
 }
 
 #[test]
 fn anything_else_is_not_quoted() {
     for (screen, named) in [
         ("=|❯ 1. a list that the user is typing|=|esc to interrupt", Reason::Question),
-        ("the end of a command that is taller than the pane|~|Do you want to proceed?|❯ 1. Yes", Reason::Permission),
+        (
+            "the end of a command that is taller than the pane|~|Do you want to proceed?|❯ 1. Yes",
+            Reason::Permission,
+        ),
         ("=|Bash command|Half drawn|~|rm -r", Reason::Permission),
         ("=|Bash command|Of another kind|~|make|~|Proceed?|❯ 1. Yes", Reason::Question),
         ("=|Ask · Cache|Of another kind?|❯ 1. Yes", Reason::Permission),
