@@ -2,6 +2,7 @@
 //! new whatever its stamp, and that tells by how much.
 
 use jiff::{SignedDuration, Timestamp};
+use watcher::Now;
 
 use crate::evidence::{Evidence, Status};
 
@@ -25,6 +26,11 @@ impl Lag {
 
     pub(crate) fn corrected(self, stamp: Timestamp) -> Timestamp {
         stamp.checked_add(self.0).unwrap_or(stamp)
+    }
+
+    /// The present by the agent's clock, for whatever is compared with its stamps or joins them.
+    pub(crate) fn clock(self, now: Now) -> Now {
+        Now { wall: now.wall.checked_sub(self.0).unwrap_or(now.wall), ..now }
     }
 
     /// Moves each of the agent's stamps to our clock.

@@ -2,6 +2,7 @@
 //!
 //! Invariant: it only reads, and it knows nothing of priorities, alerts or the screen.
 
+mod activity;
 mod agent;
 mod checkout;
 mod checks;
@@ -9,7 +10,6 @@ mod details;
 mod errors;
 mod evidence;
 mod excerpt;
-mod hold;
 mod ids;
 mod jsonl;
 mod lag;
@@ -25,6 +25,7 @@ mod source;
 mod sqlite;
 mod transcript;
 mod turn;
+mod unreadable;
 mod whereabouts;
 mod written;
 

@@ -11,7 +11,7 @@ use watcher::{Area, Interest, Now, Steady};
 use crate::checkout::Checkouts;
 use crate::checks::Checks;
 use crate::evidence::Reading;
-use crate::ids::Pid;
+use crate::ids::{Pid, SessionId};
 use crate::panes::Panes;
 use crate::process::Processes;
 use crate::providers::Provider;
@@ -77,8 +77,17 @@ impl Parser {
         panes: Arc<dyn Panes + Send + Sync>,
         now: Now,
     ) -> Self {
-        let (checks, checkouts, still_running) = Default::default();
-        let world = World { now, started: now.steady, horizon, stall: None, processes, still_running, panes };
+        let (checks, checkouts, recalled, still_running) = Default::default();
+        let world = World {
+            now,
+            started: now.steady,
+            horizon,
+            stall: None,
+            recalled,
+            processes,
+            still_running,
+            panes,
+        };
         Parser {
             provider,
             sources: places.sources(provider),
@@ -107,8 +116,14 @@ impl Parser {
         self.world.still_running = pids;
     }
 
+    /// Reports this session for the first `horizon`, however old it is. Its file must be named in an update.
+    pub fn recall(&mut self, session: SessionId, file: Option<PathBuf>) {
+        self.world.recalled.insert(session, file);
+    }
+
     pub fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) -> Report {
         self.world.now = now;
+        self.world.recalled.retain(|_, _| now.steady <= self.world.started + self.world.horizon);
         let mut reading = Reading::default();
         for source in &mut self.sources {
             if check_processes {

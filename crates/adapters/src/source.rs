@@ -1,6 +1,6 @@
 //! The second of a provider's two traits: changes go in, and a reading comes out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use watcher::{Area, Interest, Now, Steady, elapsed};
 
 use crate::evidence::Reading;
-use crate::ids::Pid;
+use crate::ids::{Pid, SessionId};
 use crate::panes::Panes;
 use crate::process::{Claim, Presence, Processes};
 
@@ -55,6 +55,8 @@ pub struct World {
     pub(crate) horizon: Duration,
     /// The silence after which a session is stalled. Without it, no signs of life are looked for.
     pub(crate) stall: Option<Duration>,
+    /// The sessions, with their files, that are not to be forgotten yet however old they are.
+    pub(crate) recalled: BTreeMap<SessionId, Option<PathBuf>>,
     pub(crate) processes: Arc<dyn Processes>,
     /// Their end would have been reported, so nobody need ask whether they run.
     pub(crate) still_running: BTreeSet<Pid>,
@@ -69,7 +71,11 @@ impl World {
     }
 
     pub(crate) fn is_warm(&self, file: &Path) -> bool {
-        modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon)
+        modified(file).is_some_and(|time| elapsed(time, self.now.wall) <= self.horizon) || self.recalls(file)
+    }
+
+    pub(crate) fn recalls(&self, file: &Path) -> bool {
+        self.recalled.values().flatten().any(|recalled| recalled == file)
     }
 }
 

@@ -4,10 +4,13 @@
 //! each query is finished at once, so that the agent can recycle its write-ahead log.
 
 use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, Params, Row};
+
+use crate::unreadable::unless_absent;
 
 /// Queries follow an index to a few rows, so a cache of 64 KiB is enough. Sorting must make no file.
 const SETTINGS: &str = "PRAGMA cache_size = -64; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF";
@@ -29,6 +32,7 @@ struct Open {
 pub(crate) enum TryAgain {
     /// There is no database, or it has no write-ahead log because no agent is using it.
     NotInUse,
+    Unreadable(io::Error),
     Failed(rusqlite::Error),
 }
 
@@ -59,8 +63,7 @@ impl Database {
     fn take_or_open(&mut self) -> Result<Open, TryAgain> {
         let open = self.open.take();
         // SQLite would create a missing log or index, even for a reader.
-        let files = SUFFIXES.iter().map(|suffix| FileId::of(&self.path, suffix)).collect::<Option<_>>();
-        let files = files.ok_or(TryAgain::NotInUse)?;
+        let files = SUFFIXES.iter().map(|suffix| FileId::of(&self.path, suffix)).collect::<Result<_, _>>()?;
         if let Some(open) = open.filter(|open| open.files == files) {
             return Ok(open);
         }
@@ -90,10 +93,11 @@ fn read_only_uri(path: &Path) -> String {
 struct FileId(u64);
 
 impl FileId {
-    fn of(database: &Path, suffix: &str) -> Option<FileId> {
+    fn of(database: &Path, suffix: &str) -> Result<FileId, TryAgain> {
         let mut path = database.as_os_str().to_owned();
         path.push(suffix);
-        std::fs::metadata(path).ok().filter(Metadata::is_file).map(|file| FileId::from(&file))
+        let file = unless_absent(std::fs::metadata(path)).map_err(TryAgain::Unreadable)?;
+        file.filter(Metadata::is_file).map(|file| FileId::from(&file)).ok_or(TryAgain::NotInUse)
     }
 
     #[cfg(unix)]

@@ -9,6 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use watcher::{Steady, elapsed};
 
+use crate::activity::{Activity, SLACK};
 use crate::evidence::{Evidence, Reading};
 use crate::jsonl::{Follower, Format};
 use crate::lag::Lag;
@@ -16,8 +17,6 @@ use crate::owner::{Owner, Sighting};
 use crate::source::World;
 use crate::turn::{Phase, Turn};
 
-/// How far apart a process's coming or going and its writes may be stamped.
-const SLACK: Duration = Duration::from_secs(2);
 /// A file that is being copied grows for a moment after it appears, and faster than its events happened.
 const TIME_TO_COPY: Duration = Duration::from_secs(1);
 /// Bounds what is remembered of a large history that was copied, and so looks fresh.
@@ -29,6 +28,11 @@ pub(crate) trait Conversation: Format {
 
     /// What the file alone says, besides its turn.
     fn evidence(&self) -> Evidence;
+
+    /// How long the turn's ending must stand, if the agent's very next record can take it back.
+    fn hold(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 pub(crate) struct Transcripts<C> {
@@ -57,9 +61,7 @@ pub(crate) struct Transcript<C> {
     pub(crate) owner: Owner,
     /// The last event before the present owner took over. Until another follows, nothing is owed.
     inherited: Option<Timestamp>,
-    active: Steady,
-    /// Events from this time on are not the work of an owner that has gone.
-    last_words: Steady,
+    activity: Activity,
 }
 
 impl<C: Conversation> Transcripts<C> {
@@ -76,8 +78,7 @@ impl<C: Conversation> Transcripts<C> {
                 lag: Lag::default(),
                 owner: Owner::Unknown,
                 inherited: None,
-                active: world.now.steady,
-                last_words: world.started,
+                activity: Activity::new(world),
             };
             self.files.insert(path.to_owned(), transcript);
         }
@@ -99,7 +100,7 @@ impl<C: Conversation> Transcripts<C> {
             if length > before.length && before.is_followed_by(heard, world) {
                 transcript.lag.witness(heard, world.now.wall);
             }
-            transcript.active = world.now.place(transcript.lag.corrected(heard));
+            transcript.activity.note_event(transcript.lag.corrected(heard), world);
         }
     }
 
@@ -112,7 +113,8 @@ impl<C: Conversation> Transcripts<C> {
 
     /// Lets go of those that nobody runs and that have nothing recent to show.
     pub(crate) fn forget_cold(&mut self, world: &World) {
-        let cold = self.files.extract_if(.., |_, transcript| transcript.is_cold(world));
+        let cold =
+            self.files.extract_if(.., |path, transcript| transcript.is_cold(world) && !world.recalls(path));
         cold.for_each(|(path, transcript)| self.shelf.put(&path, transcript.extent));
         self.unreadable.retain(|path, _| self.files.contains_key(path));
     }
@@ -120,7 +122,7 @@ impl<C: Conversation> Transcripts<C> {
     /// The same for one that has just been read and that nobody claims. In a history that was copied every
     /// file looks fresh, and there can be too many to hold at once.
     pub(crate) fn forget_if_cold(&mut self, path: &Path, world: &World) {
-        if self.files.get(path).is_some_and(|transcript| transcript.is_cold(world))
+        if self.files.get(path).is_some_and(|transcript| transcript.is_cold(world) && !world.recalls(path))
             && let Some(transcript) = self.files.remove(path)
         {
             self.shelf.put(path, transcript.extent);
@@ -130,7 +132,7 @@ impl<C: Conversation> Transcripts<C> {
     /// Adds each file's evidence to `reading`, after `join` has added the other sources to it.
     pub(crate) fn report(&self, reading: &mut Reading, mut join: impl FnMut(&C, &mut Evidence)) {
         for (path, transcript) in &self.files {
-            let (summary, owner) = (transcript.summary(), transcript.credible_owner());
+            let (summary, owner) = (transcript.summary(), transcript.activity.credible(transcript.owner));
             // Nothing but its name says that a file which has never been read is a session.
             let is_unread = transcript.heard().is_none() && self.unreadable.contains_key(path);
             if is_unread && !matches!(owner, Owner::Present { .. }) {
@@ -164,16 +166,10 @@ impl<C: Conversation> Transcript<C> {
     pub(crate) fn observe(&mut self, sighting: Sighting, world: &World) {
         let owner = self.owner.after(sighting, world.now.wall);
         // Stamps are compared only at the change of hands, so a clock set back later does no harm.
-        match owner {
-            _ if owner == self.owner => {}
-            Owner::Present { since, .. } if Some(since) != self.owner.since() => {
-                self.inherited = self.heard().filter(|&heard| elapsed(heard, since) > SLACK);
-            }
-            Owner::Gone { at: Some(_), .. } => {
-                (self.active, self.last_words) = (world.now.steady, world.now.steady + SLACK)
-            }
-            _ => {}
+        if let Some(since) = owner.since().filter(|&since| Some(since) != self.owner.since()) {
+            self.inherited = self.heard().filter(|&heard| elapsed(heard, since) > SLACK);
         }
+        self.activity.note_owner(self.owner, owner, world);
         self.owner = owner;
     }
 
@@ -182,25 +178,28 @@ impl<C: Conversation> Transcript<C> {
         self.lag = lag;
     }
 
+    pub(crate) fn lag(&self) -> Lag {
+        self.lag
+    }
+
     /// When its last event happened.
     pub(crate) fn active(&self) -> Steady {
-        self.active
+        self.activity.last()
+    }
+
+    /// For how much longer the turn's ending is not believed.
+    pub(crate) fn held_for(&self, world: &World) -> Option<Duration> {
+        let rest = (self.active() + self.summary().hold()).since(world.now.steady);
+        let is_over = matches!(self.activity.credible(self.owner), Owner::Gone { .. });
+        (!rest.is_zero() && !is_over).then_some(rest)
     }
 
     fn is_cold(&self, world: &World) -> bool {
-        !matches!(self.owner, Owner::Present { .. }) && self.active + world.horizon < world.now.steady
+        !matches!(self.owner, Owner::Present { .. }) && self.active() + world.horizon < world.now.steady
     }
 
     pub(crate) fn is_inherited(&self) -> bool {
         self.inherited.is_some() && self.inherited == self.heard()
-    }
-
-    /// A conversation that goes on after its owner has gone has an owner that cannot be seen from here.
-    fn credible_owner(&self) -> Owner {
-        match self.owner {
-            Owner::Gone { .. } if self.active >= self.last_words => Owner::Unknown,
-            owner => owner,
-        }
     }
 
     fn heard(&self) -> Option<Timestamp> {

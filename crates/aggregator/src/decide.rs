@@ -1,12 +1,11 @@
 //! The state of one session, from its evidence. The agent's own word is believed first, then what it
 //! recorded, then what the system shows. Silence can make a session stalled and nothing else.
 
-use adapters::{Ask, Evidence, Excerpt, Mark, Owner, Phase, Reason, Status, Vitals};
+use adapters::{Ask, Evidence, Excerpt, Mark, Owner, Phase, Reason, Status, Turn, Vitals};
 use jiff::Timestamp;
 use watcher::Steady;
 
 use crate::ages::Timer;
-use crate::expiry::has_expired;
 use crate::policy::Ageing;
 use crate::rule::Rule;
 use crate::snapshot::State;
@@ -29,30 +28,38 @@ pub(crate) struct Family<'a> {
     pub(crate) children: Vec<&'a Evidence>,
     /// When it last waited for the user. An approval writes nothing, yet the silence starts afresh.
     pub(crate) last_blocked: Option<Steady>,
+    /// When its agent was seen to die in this very turn. After a restart nothing else may tell of that.
+    pub(crate) died: Option<Timestamp>,
 }
 
 pub(crate) fn decide(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Verdict {
-    let verdict = by_its_end(family.own)
+    let verdict = by_its_end(family)
         .or_else(|| by_its_word(family, ageing, timer))
         .or_else(|| by_what_waits(family, ageing, timer))
         .unwrap_or_else(|| by_its_turn(family, ageing, timer));
-    let verdict = match verdict.state {
+    match verdict.state {
         State::Working => by_its_signs_of_life(verdict, family, ageing, timer),
         _ => verdict,
-    };
-    if has_expired(&verdict, family, ageing, timer) { Verdict::idle(Rule::Expired, None) } else { verdict }
+    }
 }
 
-fn by_its_end(Evidence { turn, status, owner, .. }: &Evidence) -> Option<Verdict> {
-    let Owner::Gone { at, was_killed } = *owner else { return None };
+fn by_its_end(family: &Family) -> Option<Verdict> {
+    let Evidence { turn, status, owner, .. } = family.own;
+    let (at, was_killed) = match (*owner, family.died) {
+        (Owner::Present { .. }, _) | (Owner::Unknown, None) => return None,
+        (_, Some(died)) => (Some(died), true),
+        (Owner::Gone { at, was_killed }, None) => (at, was_killed),
+    };
     let was_at_work = turn.phase.is_running() && !matches!(status, Some(Status::AtPrompt { .. }));
-    Some(match turn.heard {
-        Some(heard) if was_killed && was_at_work => {
-            let mark = Mark::new(format!("died-{}", heard.as_millisecond()));
-            Verdict::failed(Rule::Died, Reason::Died, &mark, at.or(turn.heard))
-        }
-        _ => Verdict::idle(Rule::Exited, at.or(turn.heard)),
+    Some(match (was_killed && was_at_work).then(|| death_in(turn)).flatten() {
+        Some(mark) => Verdict::failed(Rule::Died, Reason::Died, &mark, at.or(turn.heard)),
+        None => Verdict::idle(Rule::Exited, at.or(turn.heard)),
     })
+}
+
+/// Names a death that follows the last event of `turn`.
+pub(crate) fn death_in(turn: &Turn) -> Option<Mark> {
+    Some(Mark::new(format!("died-{}", turn.heard?.as_millisecond())))
 }
 
 fn by_its_word(family: &Family, ageing: &Ageing, timer: &mut Timer) -> Option<Verdict> {
@@ -175,7 +182,7 @@ impl Verdict {
         Verdict { state, rule, reason: None, mark: None, since, excerpt: None }
     }
 
-    fn idle(rule: Rule, since: Option<Timestamp>) -> Verdict {
+    pub(crate) fn idle(rule: Rule, since: Option<Timestamp>) -> Verdict {
         Verdict::plain(State::Idle, rule, since)
     }
 

@@ -5,7 +5,7 @@ use adapters::{Checkout, Evidence, Owner};
 use crate::snapshot::{Session, State};
 
 pub(crate) fn describe(session: Session, evidence: &Evidence) -> Session {
-    let Evidence { details, turn, owner, .. } = evidence;
+    let Evidence { details, turn, owner, file, .. } = evidence;
     // The folder may be a path of another system, as in a home shared with WSL.
     let project = details.cwd.as_ref().and_then(|cwd| cwd.rsplit(['/', '\\']).find(|name| !name.is_empty()));
     let has_ended = matches!(session.state, State::YourTurn | State::Failed);
@@ -33,6 +33,10 @@ pub(crate) fn describe(session: Session, evidence: &Evidence) -> Session {
         client: details.client,
         client_id: details.client_id.clone(),
         root: details.root.to_str().map(str::to_owned),
+        file: file
+            .as_ref()
+            .filter(|_| session.state.is_handoff())
+            .and_then(|it| it.to_str().map(str::to_owned)),
         ..session
     }
 }

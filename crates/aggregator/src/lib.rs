@@ -24,7 +24,7 @@ pub use crate::explain::{Explanation, Health};
 pub use crate::order::Urgency;
 pub use crate::policy::{Ageing, Visibility};
 pub use crate::remote::Relay;
-pub use crate::responses::{Pause, Responses};
+pub use crate::responses::{Leftover, Pause, Responses};
 pub use crate::rule::Rule;
 pub use crate::snapshot::{
     Hidden, Host, Key, Link, SCHEMA, Session, Snapshot, State, Status, Thread, Transition,

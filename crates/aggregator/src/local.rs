@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use adapters::{Evidence, Report, Role, SessionId};
+use adapters::{Evidence, Mark, Report, Role, SessionId};
 use watcher::{Now, Steady};
 
 use crate::ages::Ages;
-use crate::decide::{Family, decide, last_sign};
+use crate::decide::{Family, Verdict, death_in, decide, last_sign};
 use crate::describe::describe;
+use crate::expiry::has_expired;
 use crate::memory::Memory;
 use crate::policy::{Ageing, Visibility};
 use crate::responses::Responses;
@@ -73,22 +74,31 @@ impl Local {
         let mut timer = self.ages.timer(now, deadline);
         let mut children = children_by_ancestor(&self.report.reading.evidence);
         let writes = std::mem::take(&mut self.report.written);
-        let mut rows = Vec::new();
+        let (provider, mut rows) = (self.report.provider, Vec::new());
         for own in &self.report.reading.evidence {
-            let memory = self.memories.entry(own.id.clone()).or_default();
-            if memory.recent.last().is_some_and(|last| last.state == State::NeedsInput) {
+            let memory = self.memories.entry(own.id.clone()).or_insert_with(|| {
+                let leftover = responses.leftovers_of(provider).find(|leftover| leftover.session == own.id);
+                leftover.map(Memory::of).unwrap_or_default()
+            });
+            if !self.is_first && memory.recent.last().is_some_and(|last| last.state == State::NeedsInput) {
                 memory.last_blocked = Some(now.steady);
             }
-            let children = children.remove(&own.id).unwrap_or_default();
-            let family = Family { own, children, last_blocked: memory.last_blocked };
+            let key_of = |mark: &Mark| Key::new(format!("{provider}:{}:{mark}", own.id));
+            let is_death = |key: &Key| death_in(&own.turn).is_some_and(|mark| key_of(&mark) == *key);
+            let family = Family {
+                own,
+                children: children.remove(&own.id).unwrap_or_default(),
+                last_blocked: memory.last_blocked,
+                died: memory.failure().and_then(|(key, since)| is_death(key).then_some(since)),
+            };
             let hidden = hidden(own, visibility);
             memory.review(hidden.is_none(), responses, ageing, &mut timer);
-            let ageing = &if memory.is_held() { ageing.while_unseen() } else { *ageing };
-            let verdict = decide(&family, ageing, &mut timer);
-            let key = verdict
-                .mark
-                .as_ref()
-                .map(|mark| Key::new(format!("{}:{}:{mark}", self.report.provider, own.id)));
+            let mut verdict = decide(&family, ageing, &mut timer);
+            let mut key = verdict.mark.as_ref().map(key_of);
+            let lasting = if memory.is_held() && key == memory.key { ageing.while_unseen() } else { *ageing };
+            if has_expired(&verdict, &family, &lasting, &mut timer) {
+                (verdict, key) = (Verdict::idle(Rule::Expired, None), None);
+            }
             let written = writes.last_for(&own.id).map(|written| now.place(written));
             let written = written.filter(|&written| now.steady.since(written) < LATEST_LOOK);
             let since = memory.note(&verdict, key, written, self.is_first, ageing, &timer);
@@ -108,7 +118,7 @@ impl Local {
                     written: memory.written,
                     recent: memory.recent.clone(),
                     hidden,
-                    ..Session::new(self.report.provider, own.id.clone(), verdict.state, since)
+                    ..Session::new(provider, own.id.clone(), verdict.state, since)
                 };
                 rows.push(describe(session, own));
             }

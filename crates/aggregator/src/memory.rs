@@ -8,7 +8,7 @@ use watcher::Steady;
 use crate::ages::Timer;
 use crate::decide::Verdict;
 use crate::policy::Ageing;
-use crate::responses::Responses;
+use crate::responses::{Leftover, Responses};
 use crate::snapshot::{Key, State, Transition};
 
 const RECENT_STATES: usize = 8;
@@ -22,11 +22,29 @@ pub(crate) struct Memory {
     pub(crate) backlog: bool,
     pub(crate) written: Option<Steady>,
     pub(crate) last_blocked: Option<Steady>,
+    /// What stands arose under the eyes of this monitor, or of an earlier one.
+    was_watched: bool,
     seen: Option<Steady>,
     is_held: bool,
 }
 
 impl Memory {
+    pub(crate) fn of(leftover: &Leftover) -> Memory {
+        Memory {
+            recent: vec![Transition { state: leftover.state, at: leftover.since }],
+            key: Some(leftover.key.clone()),
+            backlog: true,
+            was_watched: true,
+            ..Memory::default()
+        }
+    }
+
+    /// The failure that stands, and when it began.
+    pub(crate) fn failure(&self) -> Option<(&Key, Timestamp)> {
+        let last = self.recent.last().filter(|last| last.state == State::Failed)?;
+        Some((self.key.as_ref()?, last.at))
+    }
+
     /// Whether a handoff stands that arose under the monitor's eyes, and that is kept for the user to see.
     pub(crate) fn is_held(&self) -> bool {
         self.is_held
@@ -52,7 +70,7 @@ impl Memory {
         let grace = TIME_TO_UNDO.min(ageing.handoff_unattended);
         self.is_held = is_listed
             && is_handoff
-            && !self.backlog
+            && self.was_watched
             && self.seen.is_none_or(|seen| !timer.is_past(seen + grace));
     }
 
@@ -72,7 +90,7 @@ impl Memory {
         }
         let wait = if verdict.state == State::Stalled { ageing.stall } else { Default::default() };
         self.backlog = is_first || verdict.since.is_some_and(|since| timer.at(since) + wait < Steady::START);
-        self.key = key;
+        (self.key, self.was_watched) = (key, !self.backlog);
         // A record's own stamp can be far older than its writing, and another file's writing older than both.
         self.written = written.zip(verdict.since).map(|(written, since)| written.max(timer.at(since)));
         // Work that goes on after an answer has an earlier stamp, that of its turn.

@@ -1,11 +1,13 @@
 //! What the user has done about alerts. It flows back from the notifier.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
+use adapters::{Provider, SessionId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::{Key, Session, Thread};
+use crate::snapshot::{Key, Session, State, Thread};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Responses {
@@ -14,6 +16,19 @@ pub struct Responses {
     pub snoozed: BTreeMap<Key, Timestamp>,
     pub muted: Vec<Thread>,
     pub pause: Option<Pause>,
+    /// Empty once the first snapshot has shown which of them still stand.
+    pub leftovers: Vec<Leftover>,
+}
+
+/// A handoff that arose under the eyes of an earlier monitor, and that the user had yet to deal with.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Leftover {
+    pub key: Key,
+    pub provider: Provider,
+    pub session: SessionId,
+    pub state: State,
+    pub since: Timestamp,
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +41,10 @@ pub struct Pause {
 }
 
 impl Responses {
+    pub fn leftovers_of(&self, provider: Provider) -> impl Iterator<Item = &Leftover> {
+        self.leftovers.iter().filter(move |leftover| leftover.provider == provider)
+    }
+
     pub(crate) fn mark(&self, session: &mut Session) {
         let key = session.key.as_ref();
         session.acknowledged |= key.is_some_and(|key| self.acknowledged.contains(key));

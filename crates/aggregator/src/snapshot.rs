@@ -98,6 +98,9 @@ pub struct Session {
     /// When the record that began its state was written, if the monitor came to it later.
     #[serde(skip)]
     pub written: Option<Steady>,
+    /// The file that holds its handoff, by which a later monitor finds that again.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 /// Names a session, whatever becomes of it.
@@ -206,6 +209,7 @@ impl Session {
             hidden: None,
             backlog: false,
             written: None,
+            file: None,
         }
     }
 

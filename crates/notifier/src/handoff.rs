@@ -260,6 +260,7 @@ impl Handoff {
         if let Some(entry) = self.entry.as_mut().filter(|entry| entry.outcome.is_some() != outcome.is_some())
         {
             (entry.outcome, entry.until) = (outcome, outcome.map(|_| now));
+            entry.file = self.session.file.clone().filter(|_| outcome.is_none());
             effects.entries.push(entry.clone());
         }
     }

@@ -1,10 +1,11 @@
 //! What is kept of past handoffs. It holds no text from a conversation.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use adapters::{Provider, Reason, SessionId};
-use aggregator::{Host, Key, Session, Snapshot, State, Thread};
+use aggregator::{Host, Key, Leftover, Session, Snapshot, State, Thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use watcher::elapsed;
@@ -26,6 +27,9 @@ pub struct Entry {
     pub until: Option<Timestamp>,
     /// Null while it stands.
     pub outcome: Option<Why>,
+    /// The session's file, while the handoff stands. By then it may be too old for a new monitor to look at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 impl Entry {
@@ -56,13 +60,26 @@ impl Entry {
             since: session.since,
             until: None,
             outcome: None,
+            file: session.file.clone(),
         }
+    }
+
+    /// None for another machine's, which that machine keeps.
+    pub(crate) fn leftover(&self) -> Option<Leftover> {
+        self.host.is_none().then(|| Leftover {
+            key: self.key.clone(),
+            provider: self.provider,
+            session: self.session.clone(),
+            state: self.kind,
+            since: self.since,
+            file: self.file.as_ref().map(PathBuf::from),
+        })
     }
 
     /// For one that ended while no monitor ran. The next state's start is all that tells when.
     pub(crate) fn closed_late(self, snapshot: &Snapshot) -> Entry {
         let thread = Thread { provider: self.provider, id: self.session.clone(), host: self.host.clone() };
         let until = snapshot.find(&thread).map(|session| session.since).filter(|until| *until > self.since);
-        Entry { until, outcome: Some(Why::it_ended(&thread, snapshot)), ..self }
+        Entry { until, outcome: Some(Why::it_ended(&thread, snapshot)), file: None, ..self }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Duration;
 
-use aggregator::{Key, Pause, Responses, Thread};
+use aggregator::{Key, Pause, Thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use watcher::elapsed;
@@ -51,15 +51,6 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn responses(&self) -> Responses {
-        Responses {
-            acknowledged: self.acknowledged.keys().cloned().collect(),
-            snoozed: self.snoozed.clone(),
-            muted: self.muted.clone(),
-            pause: self.pause,
-        }
-    }
-
     pub(crate) fn apply(&mut self, response: Response, policy: &Policy, now: Timestamp) {
         let after = |length: Duration| now.checked_add(length).ok();
         match response {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use adapters::Provider;
-use aggregator::{Key, Session, Snapshot};
+use aggregator::{Key, Responses, Session, Snapshot};
 use jiff::Timestamp;
 use watcher::{Now, Steady, elapsed};
 
@@ -48,7 +48,7 @@ impl Queue {
         self.ledger = ledger;
     }
 
-    /// Takes the entries that an earlier run left open in the history, to close them in time.
+    /// Takes the entries that an earlier run left open in the history, to carry on with them or close them.
     pub fn inherit(&mut self, standing: Vec<Entry>) {
         self.inherited = standing;
     }
@@ -163,6 +163,17 @@ impl Queue {
         shown.sort_by_key(|handoff| handoff.place_on_screen());
         self.summary
             .fold(shown.iter().map(|handoff| (handoff.alert(&self.policy), handoff.is_gathered)).collect())
+    }
+
+    /// What the aggregator must know of the user.
+    pub fn responses(&self) -> Responses {
+        Responses {
+            acknowledged: self.ledger.acknowledged.keys().cloned().collect(),
+            snoozed: self.ledger.snoozed.clone(),
+            muted: self.ledger.muted.clone(),
+            pause: self.ledger.pause,
+            leftovers: self.inherited.iter().filter_map(Entry::leftover).collect(),
+        }
     }
 
     pub fn ledger(&self) -> &Ledger {

@@ -97,7 +97,10 @@ impl<F: Format> Follower<F> {
                 splitter.take_unterminated(|record| apply(summary, tally, Some(record), written));
                 break;
             }
-            let taken = splitter.take_line(bytes, F::BULK, |record| apply(summary, tally, record, written));
+            let taken = match F::READ_TEXT {
+                Some(read) => splitter.take_text(bytes, |line, _| read(summary, line)),
+                None => splitter.take_line(bytes, F::BULK, |record| apply(summary, tally, record, written)),
+            };
             fingerprint.extend(&bytes[taken.saturating_sub(FINGERPRINT)..taken]);
             fingerprint.drain(..fingerprint.len().saturating_sub(FINGERPRINT));
             reader.consume(taken);

@@ -8,6 +8,9 @@ use super::{Bulk, Object};
 pub(crate) trait Format: Clone {
     const BULK: Bulk = &[];
 
+    /// For a file of plain text: takes each line, in place of [`Format::read`].
+    const READ_TEXT: Option<fn(&mut Self, &str)> = None;
+
     /// `written` is the file's time, for records that have none.
     fn read(&mut self, record: &Object, written: Timestamp) -> Result<(), Unknown>;
 

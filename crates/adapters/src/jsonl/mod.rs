@@ -33,6 +33,23 @@ impl Splitter {
     /// Takes bytes up to the end of the first line and returns their number. If the line is finished
     /// and not blank, calls `found` with each record in it, or with None if it holds none.
     fn take_line(&mut self, bytes: &[u8], bulk: Bulk, mut found: impl FnMut(Option<&Object>)) -> usize {
+        self.take_text(bytes, |text, ending| match Object::parse_with(text, bulk) {
+            Some(record) => found(Some(&record)),
+            None if text.is_empty() => {}
+            // A writer that was killed leaves its line unfinished, and the next one appends to that.
+            None => {
+                let ending = decode(ending);
+                let records = [Object::at_start(text), Object::at_end(trim(&ending))];
+                records.iter().flatten().for_each(|record| found(Some(record)));
+                if records.iter().all(Option::is_none) {
+                    found(None);
+                }
+            }
+        })
+    }
+
+    /// The same, but calls `found` with the line's text, which may be abridged, and with its last bytes.
+    fn take_text(&mut self, bytes: &[u8], found: impl FnOnce(&str, &[u8])) -> usize {
         let Some(end) = memchr::memchr(b'\n', bytes) else {
             self.unfinished.push(bytes);
             return bytes.len();
@@ -44,20 +61,7 @@ impl Splitter {
             line.push(&bytes[..end]);
             (line.bytes(), line.ending())
         };
-        let text = decode(whole);
-        match Object::parse_with(trim(&text), bulk) {
-            Some(record) => found(Some(&record)),
-            None if trim(&text).is_empty() => {}
-            // A writer that was killed leaves its line unfinished, and the next one appends to that.
-            None => {
-                let ending = decode(ending);
-                let records = [Object::at_start(trim(&text)), Object::at_end(trim(&ending))];
-                records.iter().flatten().for_each(|record| found(Some(record)));
-                if records.iter().all(Option::is_none) {
-                    found(None);
-                }
-            }
-        }
+        found(trim(&decode(whole)), ending);
         end + 1
     }
 

@@ -98,10 +98,10 @@ impl<K: Ord + Clone> Pairs<K> {
             return;
         }
         open.retain(|it| is_news(it) || !matches!(self.pairs[&it.key].standing, Standing::Nobody));
+        let Some(listed) = list() else { return };
         for trace in traces {
             self.pairs.entry(trace.key.clone()).and_modify(|pair| pair.sought = Some(trace.used));
         }
-        let Some(listed) = list() else { return };
         let runners: Vec<_> = listed.into_iter().map(|process| Runner::new(process, world)).collect();
         // A suspect's end does not show that another is the one, unless the session has gone on since.
         let is_listed = |suspect: &Runner| runners.iter().any(|it| it.process.pid == suspect.process.pid);

@@ -55,6 +55,7 @@ fn world(second: u64, running: &[(u32, u64)]) -> World {
         started: Steady::START,
         horizon: Duration::MAX,
         stall: None,
+        recalled: BTreeMap::new(),
         processes: Arc::new(Table(running.iter().map(process).collect())),
         panes: Arc::new(NoPanes),
     }
@@ -136,10 +137,10 @@ fn settling_one_doubt_clears_the_other() {
 }
 
 #[test]
-fn a_failed_listing_is_unknown_and_nothing_is_listed_without_news() {
+fn a_failed_listing_is_unknown_and_tried_again_and_nothing_else_is_listed_without_news() {
     let (mut pairs, traces, world) = (new(), [finished('a', 11, 20)], world(30, &[(1, 10)]));
     pairs.seek(&traces, &world, || None);
-    pairs.seek(&traces, &world, || panic!("nothing has changed"));
     assert_eq!(pairs.sighting(&'a', false), None);
-    assert_eq!(look(&mut pairs, &[working('a', 11, 30)], &world), "1");
+    assert_eq!(look(&mut pairs, &traces, &world), "1");
+    pairs.seek(&traces, &world, || panic!("nothing has changed"));
 }

@@ -1,5 +1,6 @@
 //! One folder for each agent, with all that is known about it.
 
+mod manner;
 mod stranger;
 
 use std::cmp::Ordering;

@@ -4,7 +4,7 @@ use std::fs;
 
 use yourturn_adapters::{Mark, Phase};
 
-use crate::dialect::{ALL, Dialect, line};
+use crate::dialect::{ALL, CLAUDE, Dialect, line};
 use crate::home::{Home, only};
 
 /// Long enough to be abridged.
@@ -161,4 +161,12 @@ fn a_file_that_could_not_be_read_is_reported_and_tried_again() {
         let report = home.read(&[]);
         assert_eq!((report.troubles.len(), only(report).turn.phase), (0, completed("end")));
     }
+}
+
+#[test]
+fn a_fresh_file_with_old_records_is_cold() {
+    let prompt = |year| format!(r#"{{"type":"user","timestamp":"{year}-01-01T00:00:00Z"}}"#);
+    let mut home = Home::new(&CLAUDE);
+    assert_eq!(home.write("projects/p/old.jsonl", prompt(2020).as_bytes()).evidence, []);
+    assert_eq!(only(home.write("projects/p/new.jsonl", prompt(2027).as_bytes())).id.as_str(), "new");
 }

@@ -5,7 +5,8 @@ mod desktop_store;
 mod dialect;
 mod home;
 mod memory;
-mod mishaps;
 #[cfg(target_os = "linux")]
 mod processes;
 mod properties;
+#[cfg(unix)]
+mod unreadable;

@@ -91,14 +91,14 @@ impl Source for Threads {
                 transcript.summary_mut().was_locked = matches!(sighting, Sighting::Marker { .. });
                 transcript.observe(sighting, world);
             }
-            self.prompts.pass_yielded(transcript.summary_mut(), world);
+            self.prompts.pass_yielded(transcript.lag().clock(world.now), transcript.summary_mut());
         }
         self.rollouts.forget_cold(world);
         let rollouts = self.rollouts.files.values().map(Transcript::summary);
         let named = rollouts.filter(|rollout| rollout.role == Role::Conversation).map(|rollout| &rollout.id);
         self.names.update(changed.contains(&self.names.path), named);
 
-        let threads = loaded_threads(&self.rollouts, &self.names);
+        let threads = loaded_threads(&self.rollouts, &self.names, world);
         self.prompts.update(&threads, &mut self.terminals, world);
         self.departures.note_endings(&threads, &mut self.terminals, world);
         if let Some(arrival) = self.locks.newest() {
@@ -108,7 +108,11 @@ impl Source for Threads {
 
     fn check_processes(&mut self, world: &World) {
         self.locks.check_processes(world);
-        self.departures.note_exits(&loaded_threads(&self.rollouts, &self.names), &mut self.terminals, world);
+        self.departures.note_exits(
+            &loaded_threads(&self.rollouts, &self.names, world),
+            &mut self.terminals,
+            world,
+        );
         for transcript in
             self.rollouts.files.values_mut().filter(|transcript| !transcript.summary().was_locked)
         {
@@ -225,13 +229,18 @@ fn has_locks(rollout: &Rollout) -> bool {
 }
 
 /// The threads that may be running. Of a thread's several files, the newest counts.
-fn loaded_threads<'a>(rollouts: &'a Transcripts<Rollout>, names: &'a Names) -> Vec<Thread<'a>> {
+fn loaded_threads<'a>(
+    rollouts: &'a Transcripts<Rollout>,
+    names: &'a Names,
+    world: &World,
+) -> Vec<Thread<'a>> {
     let loaded = rollouts.files.values().filter(|file| !matches!(file.owner, Owner::Gone { .. }));
     let thread = |file: &'a Transcript<Rollout>| Thread {
         rollout: file.summary(),
         writer: file.owner.pid(),
         loaded: file.owner.since(),
         name: names.of(&file.summary().id),
+        now: file.lag().clock(world.now),
     };
     let mut threads: Vec<_> = loaded.filter(|file| !file.is_inherited()).map(thread).collect();
     threads.sort_by_key(|thread| (thread.id(), Reverse(thread.turn().heard)));

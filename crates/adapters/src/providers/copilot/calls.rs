@@ -9,7 +9,8 @@ use crate::turn::{Ask, Event};
 
 /// From the `data` of `tool.execution_start`.
 pub(super) fn called(start: &Object) -> Event {
-    let (tool, arguments) = (title_from(&start.word("toolName")).unwrap_or_default(), start.object("arguments"));
+    let (tool, arguments) =
+        (title_from(&start.word("toolName")).unwrap_or_default(), start.object("arguments"));
     let subject = ["command", "path", "url", "pattern", "query", "description"];
     let subject = subject.iter().find_map(|key| arguments.text(key));
     let excerpt = subject.and_then(|subject| Excerpt::of_call(&tool, &subject));

@@ -88,7 +88,10 @@ impl Log {
                 self.is_final = data.objects("toolRequests").is_empty();
                 let answer = self.is_final.then(|| Excerpt::of_answer(&data.word("content"))).flatten();
                 // What was streamed before an interruption can be written after it.
-                [Some(if self.turn.phase == Phase::Idle { Event::Stirred } else { Event::Continued }), said(answer)]
+                [
+                    Some(if self.turn.phase == Phase::Idle { Event::Stirred } else { Event::Continued }),
+                    said(answer),
+                ]
             }
             "session.task_complete" => {
                 self.is_final = data.get("success") != Some(false);
@@ -105,12 +108,16 @@ impl Log {
             "system.notification" => {
                 let news = data.object("kind");
                 self.agents.retain(|agent| Some(agent) != news.mark("agentId").as_ref());
-                let wakes = matches!(&*news.word("type"), "agent_idle" | "agent_completed" | "shell_completed");
+                let wakes =
+                    matches!(&*news.word("type"), "agent_idle" | "agent_completed" | "shell_completed");
                 [(wakes && matches!(self.turn.phase, Phase::Answered(_))).then_some(Event::Continued), None]
             }
             "session.error" if self.turn.phase == Phase::Open || self.has_just_ended(at) => {
                 self.asks.clear();
-                [Some(Event::Failed(mark, reason_to_fail(data))), said(excerpt_of_error(&data.word("message")))]
+                [
+                    Some(Event::Failed(mark, reason_to_fail(data))),
+                    said(excerpt_of_error(&data.word("message"))),
+                ]
             }
             "abort" => [Some(self.drop_turn()), None],
             "tool.user_requested" => [Some(Event::UserActed), None],
@@ -201,7 +208,8 @@ impl Format for Log {
             }
         };
         // These also trail a turn, so one alone does not show that a turn is open.
-        let is_open_to = |event: &Event, turn: &Turn| *event != Event::Stirred || turn.phase != Phase::Unknown;
+        let is_open_to =
+            |event: &Event, turn: &Turn| *event != Event::Stirred || turn.phase != Phase::Unknown;
         for event in events {
             if is_open_to(&event, &self.turn) {
                 self.turn.apply(event, at);

@@ -2,7 +2,7 @@
 //! work in the background is about to go on.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use crate::evidence::{Evidence, Status};
 use crate::ids::{SessionId, is_plain_word};
 use crate::jsonl::{Object, read_start};
 use crate::turn::Phase;
+use crate::unreadable::unless_absent;
 
 pub(super) const FILE: &str = "open-sessions-state.json";
 /// Room for thousands of entries.
@@ -39,24 +40,15 @@ impl Flags {
     }
 
     /// Returns the sessions whose entries are new or have changed. A file that is half written changes none.
-    pub(super) fn read(&mut self) -> Vec<SessionId> {
-        let read = read_start(&self.path, LONGEST).map(|text| {
-            let file: BTreeMap<&str, Object> = serde_json::from_str(&text).ok()?;
-            let entries = file.into_iter().filter(|(id, _)| is_plain_word(id)).filter_map(|(id, entry)| {
-                let flag = Flag { is_working: entry.get("working")?, since: entry.time("refreshedAt")? };
-                Some((SessionId::new(id), flag))
-            });
-            Some(entries.collect())
-        });
-        let entries: BTreeMap<_, _> = match read {
-            Ok(Some(entries)) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound => BTreeMap::new(),
-            Ok(None) | Err(_) => return Vec::new(),
+    pub(super) fn read(&mut self) -> io::Result<Vec<SessionId>> {
+        let text = unless_absent(read_start(&self.path, LONGEST))?;
+        let Some(entries) = text.as_deref().map_or(Some(BTreeMap::new()), entries_in) else {
+            return Ok(Vec::new());
         };
         let changed = entries.iter().filter(|(id, flag)| self.entries.get(id) != Some(flag));
         let changed = changed.map(|(id, _)| id.clone()).collect();
         self.entries = entries;
-        changed
+        Ok(changed)
     }
 
     pub(super) fn lists(&self, id: &SessionId) -> bool {
@@ -89,10 +81,21 @@ impl Flags {
                 turn.phase = Phase::Open;
                 Some(Status::Busy { since })
             }
-            (_, Some(&Flag { is_working: false, since })) if !after_log.is_zero() && turn.phase == Phase::Open => {
+            (_, Some(&Flag { is_working: false, since }))
+                if !after_log.is_zero() && turn.phase == Phase::Open =>
+            {
                 Some(Status::AtPrompt { since })
             }
             _ => None,
         };
     }
+}
+
+fn entries_in(text: &str) -> Option<BTreeMap<SessionId, Flag>> {
+    let file: BTreeMap<&str, Object> = serde_json::from_str(text).ok()?;
+    let entries = file.into_iter().filter(|(id, _)| is_plain_word(id)).filter_map(|(id, entry)| {
+        let flag = Flag { is_working: entry.get("working")?, since: entry.time("refreshedAt")? };
+        Some((SessionId::new(id), flag))
+    });
+    Some(entries.collect())
 }

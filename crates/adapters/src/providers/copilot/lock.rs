@@ -1,7 +1,7 @@
 //! The file `inuse.<pid>.lock`, by which a process claims a session. It stays when that process is killed.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use jiff::Timestamp;
 
@@ -10,7 +10,9 @@ use crate::agent::Agent;
 use crate::ids::Pid;
 use crate::owner::Sighting;
 use crate::process::{Claim, Presence, Process};
-use crate::source::{World, file_name, modified};
+use crate::providers::manner::Manner;
+use crate::source::{World, file_name};
+use crate::unreadable::unless_absent;
 
 #[derive(Debug)]
 pub(super) struct Lock {
@@ -19,15 +21,7 @@ pub(super) struct Lock {
     made_at: Timestamp,
     presence: Presence,
     /// How its holder was started, if it was seen running.
-    pub(super) manner: Manner,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Manner {
-    #[default]
-    Terminal,
-    Editor,
-    Headless,
+    pub(super) manner: Option<Manner>,
 }
 
 pub(super) fn pid_of_file(name: &str) -> Option<Pid> {
@@ -36,25 +30,32 @@ pub(super) fn pid_of_file(name: &str) -> Option<Pid> {
 
 impl Lock {
     /// The newest lock in a session's folder whose process runs, or else the newest.
-    pub(super) fn find(folder: &Path, world: &World) -> std::io::Result<Option<Lock>> {
-        let locks = fs::read_dir(folder)?.flatten().filter_map(|entry| Lock::read(entry.path(), world));
-        Ok(locks.max_by_key(|lock| (lock.is_held(), lock.made_at)))
+    pub(super) fn find(folder: &Path, world: &World) -> io::Result<Option<Lock>> {
+        let mut locks = Vec::new();
+        for entry in unless_absent(fs::read_dir(folder))?.into_iter().flatten() {
+            let path = entry?.path();
+            if let Some(pid) = pid_of_file(file_name(&path))
+                && let Some(file) = unless_absent(path.metadata())?
+            {
+                let made_at = file.modified()?.try_into().map_err(io::Error::other)?;
+                locks.push(Lock::new(path, pid, made_at, world));
+            }
+        }
+        Ok(locks.into_iter().max_by_key(|lock| (lock.is_held(), lock.made_at)))
     }
 
-    fn read(path: PathBuf, world: &World) -> Option<Lock> {
-        let (pid, made_at) = (pid_of_file(file_name(&path))?, modified(&path)?);
+    fn new(path: PathBuf, pid: Pid, made_at: Timestamp, world: &World) -> Lock {
         let claim = Claim { pid, made_at: Some(made_at), start_ticks: None, domain: None };
         let (presence, manner) = match world.processes.process(pid, &[]) {
             // The pid is that of a container, or has been given out again.
             Some(other) if !could_be_copilot(&other) => (Presence::Absent, None),
-            process => (world.processes.check(&claim), process.map(|it| manner_of(&it, world))),
+            process => (world.processes.check(&claim), process.map(|it| Manner::of(&it, world))),
         };
-        Some(Lock { path, pid, made_at, presence, manner: manner.unwrap_or_default() })
+        Lock { path, pid, made_at, presence, manner }
     }
 
     pub(super) fn check(&mut self, world: &World) {
-        let claim = Claim { pid: self.pid, made_at: None, start_ticks: None, domain: None };
-        if self.is_held() && world.processes.check(&claim) == Presence::Absent {
+        if self.is_held() && world.has_ended(self.pid) {
             self.presence = Presence::Absent;
         }
     }
@@ -72,16 +73,4 @@ impl Lock {
 fn could_be_copilot(process: &Process) -> bool {
     let mut words = process.arguments.iter().chain([&process.program]);
     process.arguments.is_empty() || words.any(|word| word.to_lowercase().contains(AGENT.name()))
-}
-
-fn manner_of(process: &Process, world: &World) -> Manner {
-    if process.has_argument(&["--acp"]) {
-        Manner::Editor
-    } else if process.option("-p").or(process.option("--prompt")).is_some()
-        || world.processes.is_redirected(process.pid)
-    {
-        Manner::Headless
-    } else {
-        Manner::Terminal
-    }
 }

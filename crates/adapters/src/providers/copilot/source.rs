@@ -3,7 +3,6 @@
 //! Each session has a folder, and only those that are in use are watched.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -11,14 +10,16 @@ use watcher::{Area, Interest, Steady};
 
 use super::events::Log;
 use super::flags::{self, Flags};
-use super::lock::{self, Lock, Manner};
+use super::lock::{self, Lock};
 use super::workspace;
 use crate::details::Client;
 use crate::evidence::{Reading, Role};
 use crate::ids::{SessionId, is_plain_word};
 use crate::owner::Sighting;
+use crate::providers::manner::Manner;
 use crate::source::{Source, World, file_name, is_at_least};
 use crate::transcript::{Conversation, Transcripts};
+use crate::unreadable::Unreadable;
 
 const LOG: &str = "events.jsonl";
 /// From this version on, a session that is open is known to have a lock.
@@ -30,6 +31,8 @@ pub(super) struct Sessions {
     logs: Transcripts<Log>,
     flags: Flags,
     folders: BTreeMap<SessionId, Folder>,
+    /// The file of flags, and the folders whose locks are unknown.
+    unreadable: Unreadable,
 }
 
 /// What a session's folder tells besides its log, which exists only from the first prompt on.
@@ -52,7 +55,12 @@ impl Source for Sessions {
         };
         vec![
             Area { folder: self.state.clone(), depth: 0, accepts, is_never_cold: false },
-            Area { folder: self.root.clone(), depth: 0, accepts: |it| it == flags::FILE, is_never_cold: true },
+            Area {
+                folder: self.root.clone(),
+                depth: 0,
+                accepts: |it| it == flags::FILE,
+                is_never_cold: true,
+            },
         ]
     }
 
@@ -62,9 +70,11 @@ impl Source for Sessions {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.logs.retry_unreadable(world);
-        let flagged = if changed.contains(&self.flags.path) { self.flags.read() } else { Vec::new() };
-        let mut stirred = BTreeSet::from_iter(flagged);
-        for path in changed {
+        let mut stirred = BTreeSet::new();
+        for path in changed.union(&self.unreadable.take()) {
+            if *path == self.flags.path {
+                stirred.extend(self.unreadable.note(path, self.flags.read()).unwrap_or_default());
+            }
             let Some(id) = self.session_of(path) else { continue };
             if file_name(path) == LOG && self.folders.contains_key(&id) {
                 self.read_log(&id, world);
@@ -75,9 +85,15 @@ impl Source for Sessions {
         stirred.iter().for_each(|id| self.read_folder(id, world));
         for log in self.logs.files.values_mut() {
             let Log { id, details, is_closed, .. } = log.summary();
-            let is_expected = *is_closed || is_at_least(details.version.as_deref(), KNOWN_TO_LOCK) == Some(true);
+            let is_expected =
+                *is_closed || is_at_least(details.version.as_deref(), KNOWN_TO_LOCK) == Some(true);
             let lock = self.folders.get(id).and_then(|folder| folder.lock.as_ref());
-            log.observe(lock.map_or(Sighting::NoMarker { is_expected }, Lock::sighting), world);
+            let sighting = match lock {
+                Some(lock) => lock.sighting(),
+                None if self.unreadable.any(|folder| folder.ends_with(id.as_str())) => continue,
+                None => Sighting::NoMarker { is_expected },
+            };
+            log.observe(sighting, world);
         }
         self.logs.forget_cold(world);
         let followed: BTreeSet<_> = self.logs.files.values().map(|log| &log.summary().id).collect();
@@ -98,6 +114,7 @@ impl Source for Sessions {
             evidence.visited = folder.rewound;
             evidence.details.title = folder.name.clone().or(evidence.details.title.take());
         });
+        self.unreadable.report(reading);
     }
 
     fn add_interest(&self, interest: &mut Interest) {
@@ -115,6 +132,7 @@ impl Sessions {
             logs: Transcripts::new(),
             flags: Flags::new(root.join(flags::FILE)),
             folders: BTreeMap::new(),
+            unreadable: Unreadable::default(),
         }
     }
 
@@ -128,13 +146,11 @@ impl Sessions {
     fn read_folder(&mut self, id: &SessionId, world: &World) {
         let path = self.state.join(id.as_str());
         let folder = self.folders.entry(id.clone()).or_default();
-        match Lock::find(&path, world) {
-            Ok(lock) => folder.lock = lock,
-            Err(error) if error.kind() == ErrorKind::NotFound => folder.lock = None,
-            Err(_) => {}
+        if let Some(lock) = self.unreadable.note(&path, Lock::find(&path, world)) {
+            folder.lock = lock;
         }
         let held = folder.lock.as_ref().filter(|lock| lock.is_held());
-        folder.manner = held.map_or(folder.manner, |lock| lock.manner);
+        folder.manner = held.and_then(|lock| lock.manner).unwrap_or(folder.manner);
         let (log, is_held) = (path.join(LOG), held.is_some());
         if !is_held && !self.logs.files.contains_key(&log) && !world.is_warm(&log) {
             // One that is just starting has neither a lock nor a log.

@@ -24,8 +24,10 @@ pub(super) fn events(entry: &Object, turn: &Turn) -> Vec<Event> {
     let (tool, arguments) = (title_from(&entry.word("name")).unwrap_or_default(), entry.object("args"));
     let asked = |reason, excerpt| Event::Asked { call: call.clone(), reason, excerpt };
     let ask = match &*tool {
-        "ask_user" => Some(asked(Reason::Question, question(&arguments))),
-        "exit_plan_mode" => Some(asked(Reason::Plan, Excerpt::of_call("Plan", &arguments.word("plan_filename")))),
+        "ask_user" => Some(asked(Reason::Question, Excerpt::of_questions(&arguments.objects("questions")))),
+        "exit_plan_mode" => {
+            Some(asked(Reason::Plan, Excerpt::of_call("Plan", &arguments.word("plan_filename"))))
+        }
         _ => None,
     };
     let subject = ["command", "file_path", "pattern", "query", "prompt", "name"];
@@ -34,15 +36,4 @@ pub(super) fn events(entry: &Object, turn: &Turn) -> Vec<Event> {
         None => Excerpt::of(&tool),
     };
     [Event::Called { call, tool, excerpt }].into_iter().chain(ask).collect()
-}
-
-fn question(arguments: &Object) -> Option<Excerpt> {
-    let questions = arguments.objects("questions");
-    let with_choices = |question: &Object| {
-        let choices = question.objects("options");
-        let choices = choices.iter().map(|choice| format!("\n- {}", choice.word("label")));
-        question.word("question").into_owned() + &String::from_iter(choices)
-    };
-    let passage = questions.iter().map(with_choices).collect::<Vec<_>>().join("\n");
-    Some(Excerpt::of(&questions.first()?.word("question"))?.with_passage(&passage))
 }

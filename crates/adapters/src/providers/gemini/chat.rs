@@ -14,7 +14,6 @@ use crate::evidence::{Evidence, Role};
 use crate::excerpt::Excerpt;
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Footing, Format, Object, Unknown};
-use crate::source::World;
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -74,12 +73,6 @@ struct Prompt {
 impl Chat {
     pub(super) fn new(role: Role) -> Chat {
         Chat { role, ..Chat::default() }
-    }
-
-    /// For how much longer the last message is not taken for an answer.
-    pub(super) fn held_for(&self, world: &World) -> Option<Duration> {
-        let hold = if self.turn.said.is_some() { TIME_TO_ADD_CALLS } else { TIME_TO_ADD_TO_NOTHING };
-        self.turn.rest_of(hold, world).filter(|_| matches!(self.turn.phase, Phase::Answered(_)))
     }
 
     fn header(&mut self, header: &Object, written: Timestamp) {
@@ -147,7 +140,11 @@ impl Chat {
             return vec![Event::UserActed];
         }
         let prompt = Prompt { at, title: title_from(&text), text: Fingerprint::of(&text) };
-        if is_copying { self.copying = Copying::Perhaps(prompt) } else { self.prompt(prompt) }
+        if is_copying {
+            self.copying = Copying::Perhaps(prompt)
+        } else {
+            self.prompt(prompt)
+        }
         Vec::new()
     }
 
@@ -187,7 +184,10 @@ impl Chat {
         let (reason, said) = match text.strip_prefix("[API Error:") {
             Some(error) if is_error => {
                 let error = error.lines().next().unwrap_or_default().trim_end_matches(']');
-                (reason_for(None, text), excerpt_of_error(text).filter(|_| text.contains('{')).or(Excerpt::of(error)))
+                (
+                    reason_for(None, text),
+                    excerpt_of_error(text).filter(|_| text.contains('{')).or(Excerpt::of(error)),
+                )
             }
             _ if is_error => {
                 self.error = Excerpt::of(text);
@@ -250,6 +250,14 @@ impl Conversation for Chat {
 
     fn evidence(&self) -> Evidence {
         Evidence { role: self.role.clone(), details: self.details.clone(), ..Evidence::default() }
+    }
+
+    fn hold(&self) -> Duration {
+        match self.turn.phase {
+            Phase::Answered(_) if self.turn.said.is_some() => TIME_TO_ADD_CALLS,
+            Phase::Answered(_) => TIME_TO_ADD_TO_NOTHING,
+            _ => Duration::ZERO,
+        }
     }
 }
 

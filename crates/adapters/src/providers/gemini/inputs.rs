@@ -2,7 +2,7 @@
 //! it alone tells of slash commands.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::ErrorKind;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use crate::ids::SessionId;
 use crate::jsonl::{Object, object_at_start, read_end};
+use crate::unreadable::unless_absent;
 
 pub(super) const FILE: &str = "logs.json";
 /// The file only grows, so no more than its end is read.
@@ -24,6 +25,8 @@ pub(super) struct Inputs {
     entries: Vec<Input>,
     /// They are all that there are.
     is_whole: bool,
+    /// The file could be read when it last changed.
+    is_current: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -60,9 +63,10 @@ impl Fingerprint {
 
 impl Inputs {
     /// The file is rewritten in place, so what was known is kept unless its list has an end.
-    pub(super) fn read(&mut self, path: &Path) {
-        match read_end(path, TAIL) {
-            Ok((text, is_whole)) if text.ends_with(']') => {
+    pub(super) fn read(&mut self, path: &Path) -> io::Result<()> {
+        self.is_current = false;
+        match unless_absent(read_end(path, TAIL))? {
+            Some((text, is_whole)) if text.ends_with(']') => {
                 // Within a string these quotes would be escaped.
                 let keys = text.rmatch_indices(r#""sessionId""#).take(MOST_KEPT);
                 let objects = keys.filter_map(|(at, _)| object_at_start(&text[text[..at].rfind('{')?..]));
@@ -70,9 +74,11 @@ impl Inputs {
                 self.entries.reverse();
                 self.is_whole = is_whole && self.entries.len() < MOST_KEPT;
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => self.is_whole = self.entries.is_empty(),
-            Ok(_) | Err(_) => {}
+            Some(_) => {}
+            None => self.is_whole = self.entries.is_empty(),
         }
+        self.is_current = true;
+        Ok(())
     }
 
     /// The id of a chat that has lost its header. Its file's name holds the start.
@@ -82,7 +88,9 @@ impl Inputs {
 
     /// If `/clear` made the chat that was opened then: the id under which its inputs are entered.
     pub(super) fn cleared_at(&self, opened: Timestamp) -> Option<&SessionId> {
-        let is_then = |entry: &&Input| entry.at.duration_until(opened).try_into().is_ok_and(|gap: Duration| gap < TIME_TO_CLEAR);
+        let is_then = |entry: &&Input| {
+            entry.at.duration_until(opened).try_into().is_ok_and(|gap: Duration| gap < TIME_TO_CLEAR)
+        };
         self.entries.iter().filter(|entry| entry.kind == Kind::Clear).rfind(is_then).map(|entry| &entry.under)
     }
 
@@ -96,7 +104,9 @@ impl Inputs {
     /// Whether a prompt is known not to have been typed in a terminal.
     pub(super) fn lacks(&self, under: &SessionId, (at, text): (Timestamp, Fingerprint)) -> bool {
         let reaches_back = self.is_whole || self.entries.first().is_some_and(|oldest| oldest.at < at);
-        reaches_back && !self.entries.iter().any(|entry| entry.under == *under || entry.text == text)
+        self.is_current
+            && reaches_back
+            && !self.entries.iter().any(|entry| entry.under == *under || entry.text == text)
     }
 }
 
@@ -110,6 +120,11 @@ impl Input {
             command if command.starts_with('/') => Kind::OtherCommand,
             _ => Kind::Prompt,
         };
-        Some(Input { under: entry.get("sessionId")?, at: entry.time("timestamp")?, kind, text: Fingerprint::of(&text) })
+        Some(Input {
+            under: entry.get("sessionId")?,
+            at: entry.time("timestamp")?,
+            kind,
+            text: Fingerprint::of(&text),
+        })
     }
 }

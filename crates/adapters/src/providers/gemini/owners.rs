@@ -6,8 +6,6 @@ use jiff::Timestamp;
 
 use super::{AGENT, WORKER_VARIABLE};
 use crate::agent::Agent;
-use crate::details::Client;
-use crate::evidence::Role;
 use crate::ids::SessionId;
 use crate::pairing::{Pairs, Trace, workers};
 use crate::process::Process;
@@ -45,7 +43,8 @@ pub(super) fn pair(pairs: &mut Pairs<Stub>, mut chats: Vec<Main>, world: &World)
         if !pairs.is_open(&chat.trace) {
             continue;
         }
-        let is_free = |process: &&Process| chats.iter().all(|it| pairs.pid(&it.trace.key) != Some(process.pid));
+        let is_free =
+            |process: &&Process| chats.iter().all(|it| pairs.pid(&it.trace.key) != Some(process.pid));
         let named = listed.iter().filter(is_free).find(|process| process.resumes(&chat.id));
         let before = |it: &&Main| it.logged_under == chat.logged_under && it.trace.opened < chat.trace.opened;
         let cleared = chats.iter().filter(before).find_map(|it| pairs.process(&it.trace.key));
@@ -53,19 +52,6 @@ pub(super) fn pair(pairs: &mut Pairs<Stub>, mut chats: Vec<Main>, world: &World)
         if let Some(process) = named.filter(ran_then).or(cleared).cloned() {
             pairs.settle(&chat.trace.key, process, world);
         }
-    }
-}
-
-/// How a process is used.
-pub(super) fn manner_of(process: &Process, world: &World) -> (Role, Client) {
-    if process.has_argument(&["--acp", "--experimental-acp"]) {
-        (Role::Conversation, Client::Editor)
-    } else if process.option("-p").or(process.option("--prompt")).is_some()
-        || world.processes.is_redirected(process.pid)
-    {
-        (Role::Automation, Client::Terminal)
-    } else {
-        (Role::Conversation, Client::Terminal)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Gemini's folders. Under `tmp/<project>/` lie `.project_root`, `logs.json`, `chats/session-*.jsonl` and,
 //! for subagents, `chats/<parent id>/<id>.jsonl`.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::inputs::{self, Inputs};
 use super::owners::Stub;
@@ -12,13 +13,16 @@ use crate::ids::SessionId;
 use crate::jsonl::read_start;
 use crate::pairing::is_same_folder;
 use crate::source::file_name;
+use crate::unreadable::{Unreadable, unless_absent};
 
+const CWD_FILE: &str = ".project_root";
 const LONGEST_PATH: u64 = 4096;
 
 /// Only those with a chat that is followed are kept.
 pub(super) struct Projects {
     pub(super) areas: Vec<PathBuf>,
     loaded: BTreeMap<PathBuf, Project>,
+    pub(super) unreadable: Unreadable,
 }
 
 #[derive(Default)]
@@ -30,9 +34,10 @@ pub(super) struct Project {
 impl Projects {
     pub(super) fn new(root: &Path) -> Projects {
         // In macOS's sandbox it may write only to the cache.
-        let sandboxed = root.parent().filter(|_| cfg!(target_os = "macos")).map(|it| it.join(".cache/.gemini"));
+        let sandboxed =
+            root.parent().filter(|_| cfg!(target_os = "macos")).map(|it| it.join(".cache/.gemini"));
         let areas = [root.to_owned()].into_iter().chain(sandboxed).map(|root| root.join("tmp")).collect();
-        Projects { areas, loaded: BTreeMap::new() }
+        Projects { areas, loaded: BTreeMap::new(), unreadable: Unreadable::default() }
     }
 
     pub(super) fn of(&self, file: &Path) -> Option<&Project> {
@@ -50,18 +55,21 @@ impl Projects {
 
     pub(super) fn load_that_of(&mut self, chat: &Path) {
         let Some((folder, _)) = self.split(chat) else { return };
-        let project = self.loaded.entry(folder.clone()).or_insert_with(|| {
-            let mut project = Project::default();
-            project.inputs.read(&folder.join(inputs::FILE));
-            project
-        });
-        project.cwd = project.cwd.take().or_else(|| cwd_of(&folder));
+        if let Entry::Vacant(entry) = self.loaded.entry(folder.clone()) {
+            entry.insert(Project::default());
+            self.read(&folder.join(inputs::FILE));
+        }
+        self.read(&folder.join(CWD_FILE));
     }
 
-    /// Any other file is passed over.
-    pub(super) fn read_log(&mut self, file: &Path) {
-        let project = file.parent().filter(|_| file.ends_with(inputs::FILE)).and_then(|it| self.loaded.get_mut(it));
-        project.into_iter().for_each(|project| project.inputs.read(file));
+    /// Takes a loaded project's log, or the file with its working directory. Any other is passed over.
+    pub(super) fn read(&mut self, file: &Path) {
+        let Some(project) = file.parent().and_then(|folder| self.loaded.get_mut(folder)) else { return };
+        if file.ends_with(inputs::FILE) {
+            self.unreadable.note(file, project.inputs.read(file));
+        } else if file.ends_with(CWD_FILE) && project.cwd.is_none() {
+            project.cwd = self.unreadable.note(file, cwd_in(file)).flatten();
+        }
     }
 
     pub(super) fn keep_those_of<'a>(&mut self, chats: impl Iterator<Item = &'a PathBuf>) {
@@ -75,8 +83,11 @@ impl Projects {
 
     /// The folder with the chats of a working directory. Its name cannot be derived.
     pub(super) fn chats_in(&self, cwd: &Path) -> Option<PathBuf> {
-        let mut folders = self.areas.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-        let found = folders.find(|folder| cwd_of(folder).is_some_and(|its| is_same_folder(Path::new(&its), cwd)));
+        let mut folders =
+            self.areas.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        let cwd_of = |folder: &Path| cwd_in(&folder.join(CWD_FILE)).ok().flatten();
+        let found =
+            folders.find(|folder| cwd_of(folder).is_some_and(|its| is_same_folder(Path::new(&its), cwd)));
         Some(found?.join("chats"))
     }
 
@@ -95,7 +106,7 @@ pub(super) fn stub_of(path: &Path) -> Option<Stub> {
     name.get(name.len().checked_sub(8)?..).map(Stub::new)
 }
 
-fn cwd_of(project: &Path) -> Option<String> {
-    let text = read_start(&project.join(".project_root"), LONGEST_PATH).ok()?;
-    text.lines().next().map(str::to_owned)
+fn cwd_in(file: &Path) -> io::Result<Option<String>> {
+    let text = unless_absent(read_start(file, LONGEST_PATH))?.unwrap_or_default();
+    Ok(text.lines().next().map(str::to_owned))
 }

@@ -82,14 +82,15 @@ impl Step {
             self.spinner.look(process, world);
         }
         if is_due && self.watches_title(turn) {
-            self.title = Title::of(world.panes.title(process.pid).as_deref());
+            self.title = self.title.after(world.panes.title(process.pid).as_deref());
         }
         let is_still = self.spinner.has_stopped(now) && self.watches_spinner(turn);
         self.is_blocked = match (self.title, &self.expected) {
             _ if is_under_way(turn, &self.expected) => false,
             (Title::ActionRequired, Expected::Command(launch)) if launch.has_started() => {
                 // That title also comes when a command has printed something and has fallen silent.
-                commands(process, turn, world).is_some_and(|all| !all.iter().any(|it| launch.could_be(it, world.now)))
+                commands(process, turn, world)
+                    .is_some_and(|all| !all.iter().any(|it| launch.could_be(it, world.now)))
             }
             (Title::ActionRequired, _) => true,
             (Title::Working, _) if !turn.calls.is_empty() => false,
@@ -99,7 +100,11 @@ impl Step {
             _ => is_still && !world.processes.is_suspended(process.pid),
         };
         // A call that is overdue has been so since before a monitor that starts now.
-        let overdue = self.began.checked_add(TIME_TO_START).ok().filter(|_| !matches!(self.expected, Expected::Nothing));
+        let overdue = self
+            .began
+            .checked_add(TIME_TO_START)
+            .ok()
+            .filter(|_| !matches!(self.expected, Expected::Nothing));
         let since = overdue.map_or(world.now.wall, |overdue| overdue.min(world.now.wall));
         self.blocked_since = self.blocked_since.or(self.is_blocked.then_some(since));
     }
@@ -119,7 +124,9 @@ impl Step {
     }
 
     pub(super) fn add_to(&self, evidence: &mut Evidence) {
-        let Some(since) = self.blocked_since.filter(|_| self.is_blocked && evidence.turn.phase == Phase::Open) else {
+        let Some(since) =
+            self.blocked_since.filter(|_| self.is_blocked && evidence.turn.phase == Phase::Open)
+        else {
             // A question that shares its message with other calls is answered on disk only when they end.
             if self.title == Title::Working && evidence.turn.calls.len() > 1 {
                 evidence.turn.asks.clear();
@@ -129,9 +136,12 @@ impl Step {
         let calls = &evidence.turn.calls;
         let call = calls.iter().find(|call| needs_leave(&call.tool)).or(calls.first());
         let ask = evidence.turn.asks.first().cloned().unwrap_or_else(|| match call {
-            Some(call) => {
-                Ask { mark: call.mark.clone(), reason: Reason::Permission, since, excerpt: call.excerpt.clone() }
-            }
+            Some(call) => Ask {
+                mark: call.mark.clone(),
+                reason: Reason::Permission,
+                since,
+                excerpt: call.excerpt.clone(),
+            },
             // Such as the dialog about a quota that is used up.
             None => {
                 let mark = Mark::new(format!("dialog-{}", self.began.as_millisecond()));
@@ -181,7 +191,9 @@ impl Expected {
                 true => Expected::Command(Launch::new(first.since, TIME_TO_START, world.now)),
                 false => Expected::Nothing,
             },
-            Some(first) if mode != Some("auto_edit") => Expected::End(world.now.place(first.since) + TIME_TO_START),
+            Some(first) if mode != Some("auto_edit") => {
+                Expected::End(world.now.place(first.since) + TIME_TO_START)
+            }
             _ => Expected::Nothing,
         }
     }

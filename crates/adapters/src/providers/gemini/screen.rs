@@ -32,8 +32,10 @@ pub(super) struct Spinner {
 }
 
 impl Title {
-    pub(super) fn of(title: Option<&str>) -> Title {
+    /// A prompt is not taken for answered because the pane cannot be read.
+    pub(super) fn after(self, title: Option<&str>) -> Title {
         match title.and_then(|title| title.trim_start().chars().next()) {
+            _ if title.is_none() && self == Title::ActionRequired => self,
             Some('✋') => Title::ActionRequired,
             Some('✦' | '⏲') => Title::Working,
             _ => Title::Useless,

@@ -16,10 +16,11 @@ use super::prompts::Step;
 use crate::agent::Agent;
 use crate::details::Client;
 use crate::evidence::{Evidence, Reading, Role};
-use crate::ids::{Pid, SessionId};
-use crate::owner::{Owner, Sighting};
+use crate::ids::{Pid, SessionId, is_plain_word};
+use crate::owner::Sighting;
 use crate::pairing::{Pairs, Trace, files_in_use};
 use crate::process::Presence;
+use crate::providers::manner::Manner;
 use crate::source::{Source, World, file_name, modified};
 use crate::transcript::{Conversation, Transcript, Transcripts};
 use crate::turn::{Event, Phase};
@@ -40,13 +41,14 @@ pub(super) struct Chats {
 struct Known {
     id: Option<SessionId>,
     /// Its last process, and how that was used.
-    manner: Option<(Pid, Role, Client)>,
+    manner: Option<(Pid, Manner)>,
 }
 
 impl Source for Chats {
     fn areas(&self) -> Vec<Area> {
         let accepts = |name: &str| name == inputs::FILE || name.ends_with(".jsonl");
-        let area = |folder: &PathBuf| Area { folder: folder.clone(), depth: 2, accepts, is_never_cold: false };
+        let area =
+            |folder: &PathBuf| Area { folder: folder.clone(), depth: 2, accepts, is_never_cold: false };
         self.projects.areas.iter().map(area).collect()
     }
 
@@ -56,12 +58,14 @@ impl Source for Chats {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.chats.retry_unreadable(world);
-        for path in changed {
+        for path in changed.union(&self.projects.unreadable.take()) {
             self.read(path, world);
             self.chats.forget_if_cold(path, world);
         }
-        if std::mem::take(&mut self.is_first_look) {
-            let running = world.processes.running(AGENT.name(), &[]).unwrap_or_default();
+        if self.is_first_look
+            && let Some(running) = world.processes.running(AGENT.name(), &[])
+        {
+            self.is_first_look = false;
             let files = files_in_use(&running, |cwd| self.projects.chats_in(cwd), world);
             files.iter().for_each(|path| self.read(path, world));
         }
@@ -82,31 +86,36 @@ impl Source for Chats {
             evidence.details.cwd = self.projects.of(&path).and_then(|project| project.cwd.clone());
             evidence.details.root.clone_from(&self.root);
             if let Phase::Answered(mark) = &evidence.turn.phase
-                && (chat.held_for(world).is_none() || matches!(evidence.owner, Owner::Gone { .. }))
+                && self.chats.files[&path].held_for(world).is_none()
             {
                 evidence.turn.phase = Phase::Completed(mark.clone());
             }
             match stub_of(&path) {
                 Some(stub) => self.join(&path, &stub, chat, evidence),
                 // A subagent that was cut off leaves its calls open.
-                None if self.parent_at_work(&path, chat).is_none() => evidence.turn.apply(Event::Dropped, chat.turn().heard.unwrap_or_default()),
+                None if self.parent_at_work(&path, chat).is_none() => {
+                    evidence.turn.apply(Event::Dropped, chat.turn().heard.unwrap_or_default())
+                }
                 None => {}
             }
             self.steps.get(&path).into_iter().for_each(|step| step.add_to(evidence));
         });
+        self.projects.unreadable.report(reading);
     }
 
     fn add_interest(&self, interest: &mut Interest) {
         interest.files.extend(self.chats.files.keys().cloned());
         interest.files.extend(self.projects.logs());
         let at_work = self.chats.files.iter().filter(|(_, file)| file.summary().turn().phase.is_running());
-        interest.folders.extend(at_work.filter_map(|(path, file)| self.subagents_folder(path, file.summary())));
+        interest
+            .folders
+            .extend(at_work.filter_map(|(path, file)| self.subagents_folder(path, file.summary())));
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {
         let looks = self.chats.files.iter().flat_map(|(path, file)| {
             let step = self.steps.get(path).and_then(|step| step.next_look(file.summary().turn(), world));
-            [step, file.summary().held_for(world)]
+            [step, file.held_for(world)]
         });
         looks.flatten().min()
     }
@@ -126,7 +135,7 @@ impl Chats {
     }
 
     fn read(&mut self, path: &Path, world: &World) {
-        let Some(role) = self.projects.role_of(path) else { return self.projects.read_log(path) };
+        let Some(role) = self.projects.role_of(path) else { return self.projects.read(path) };
         let is_new = !self.chats.files.contains_key(path);
         self.chats.read(path, world, || Chat::new(role));
         let Some(chat) = self.chats.files.get(path).map(Transcript::summary) else { return };
@@ -148,9 +157,13 @@ impl Chats {
     fn keep_subagents(&mut self, world: &World) {
         let subagents = self.chats.files.iter().filter(|(path, _)| stub_of(path).is_none());
         let process_of = |path: &Path, chat: &Chat| self.pairs.pid(&self.parent_at_work(path, chat)?);
-        let found: Vec<_> = subagents.map(|(path, file)| (path.clone(), process_of(path, file.summary()))).collect();
+        let found: Vec<_> =
+            subagents.map(|(path, file)| (path.clone(), process_of(path, file.summary()))).collect();
         for (path, pid) in found {
-            let running = pid.map(|pid| Sighting::Marker { process: Presence::Running(pid), since: Timestamp::UNIX_EPOCH });
+            let running = pid.map(|pid| Sighting::Marker {
+                process: Presence::Running(pid),
+                since: Timestamp::UNIX_EPOCH,
+            });
             if let Some(file) = self.chats.files.get_mut(&path) {
                 file.observe(running.unwrap_or(Sighting::NoMarker { is_expected: false }), world);
             }
@@ -166,9 +179,8 @@ impl Chats {
             let Some(stub) = stub_of(path) else { continue };
             if let Some(process) = self.pairs.process(&stub) {
                 let manner = &mut self.known.entry(stub.clone()).or_default().manner;
-                if manner.as_ref().is_none_or(|(pid, ..)| *pid != process.pid) {
-                    let (role, client) = owners::manner_of(process, world);
-                    *manner = Some((process.pid, role, client));
+                if manner.is_none_or(|(pid, _)| pid != process.pid) {
+                    *manner = Some((process.pid, Manner::of(process, world)));
                 }
             }
             let sighting = self.pairs.sighting(&stub, file.summary().turn().phase == Phase::Open);
@@ -179,7 +191,8 @@ impl Chats {
     fn main(&self, path: &Path, chat: &Chat, world: &World) -> Option<Main<'_>> {
         let folder = self.projects.of(path)?.cwd.as_deref()?;
         // One that has lost its header was opened before another process started there, and deleted it.
-        let mut trace = Trace::of(stub_of(path)?, folder, chat.opened.unwrap_or_default(), chat.turn(), world);
+        let mut trace =
+            Trace::of(stub_of(path)?, folder, chat.opened.unwrap_or_default(), chat.turn(), world);
         if let Some(loaded) = chat.loaded.filter(|&loaded| loaded > trace.used) {
             trace.take_up(loaded, world);
         }
@@ -192,8 +205,11 @@ impl Chats {
         for (path, file) in &self.chats.files {
             let (chat, turn) = (file.summary(), file.summary().turn());
             let stub = stub_of(path).or_else(|| self.parent_at_work(path, chat));
-            let is_attended = |stub: &Stub| matches!(self.known.get(stub), Some(Known { manner: Some((_, Role::Conversation, _)), .. }));
-            let Some(process) = stub.filter(is_attended).and_then(|stub| self.pairs.process(&stub)) else { continue };
+            let is_attended =
+                |stub: &Stub| self.manner_of(stub).is_some_and(|manner| manner != Manner::Headless);
+            let Some(process) = stub.filter(is_attended).and_then(|stub| self.pairs.process(&stub)) else {
+                continue;
+            };
             if turn.phase == Phase::Open && !file.is_inherited() {
                 let mut step = Step::of(turn, earlier.remove(path), process, world);
                 step.look(turn, process, world);
@@ -209,12 +225,16 @@ impl Chats {
     fn join(&self, path: &Path, stub: &Stub, chat: &Chat, evidence: &mut Evidence) {
         let Some(Project { inputs, .. }) = self.projects.of(path) else { return };
         let under = self.logged_under(path, chat, &evidence.id);
-        match self.known.get(stub).and_then(|known| known.manner.clone()) {
-            Some((_, role, client)) => (evidence.role, evidence.details.client) = (role, client),
-            None if chat.last_prompt.is_some_and(|it| inputs.lacks(&under, it)) => evidence.role = Role::Automation,
-            None => {}
+        match self.manner_of(stub) {
+            Some(Manner::Editor) => evidence.details.client = Client::Editor,
+            Some(Manner::Headless) => evidence.role = Role::Automation,
+            None if chat.last_prompt.is_some_and(|it| inputs.lacks(&under, it)) => {
+                evidence.role = Role::Automation
+            }
+            Some(Manner::Terminal) | None => {}
         }
-        let Some(input) = inputs.last(&under, chat.last_message.max(chat.opened).unwrap_or(Timestamp::MAX)) else {
+        let Some(input) = inputs.last(&under, chat.last_message.max(chat.opened).unwrap_or(Timestamp::MAX))
+        else {
             return;
         };
         match input.kind {
@@ -230,14 +250,22 @@ impl Chats {
         let (folder, parent) = (path.parent()?.parent(), file_name(path.parent()?));
         self.chats.files.iter().filter(|(other, _)| other.parent() == folder).find_map(|(other, file)| {
             let turn = file.summary().turn();
-            let is_at_work = turn.phase == Phase::Open && !file.is_inherited() && turn.began <= subagent.turn().heard;
+            let is_at_work =
+                turn.phase == Phase::Open && !file.is_inherited() && turn.began <= subagent.turn().heard;
             stub_of(other).filter(|stub| is_at_work && parent.starts_with(stub.as_str()))
         })
     }
 
+    fn manner_of(&self, stub: &Stub) -> Option<Manner> {
+        Some(self.known.get(stub)?.manner?.1)
+    }
+
     fn id_of(&self, path: &Path, chat: &Chat) -> SessionId {
         let Some(stub) = stub_of(path) else {
-            return chat.id.clone().unwrap_or_else(|| SessionId::new(file_name(path).trim_end_matches(".jsonl")));
+            return chat
+                .id
+                .clone()
+                .unwrap_or_else(|| SessionId::new(file_name(path).trim_end_matches(".jsonl")));
         };
         let known = chat.id.as_ref().or_else(|| self.known.get(&stub)?.id.as_ref());
         let id = known.or_else(|| self.projects.of(path)?.inputs.id_starting(stub.as_str()));
@@ -246,12 +274,16 @@ impl Chats {
 
     /// A process logs under the id of the chat that it began with, so one that was resumed has its own again.
     fn logged_under(&self, path: &Path, chat: &Chat, id: &SessionId) -> SessionId {
-        let inputs = self.projects.of(path).map(|project| &project.inputs).filter(|it| it.id_starting(id.as_str()).is_none());
+        let inputs = self
+            .projects
+            .of(path)
+            .map(|project| &project.inputs)
+            .filter(|it| it.id_starting(id.as_str()).is_none());
         inputs.and_then(|inputs| inputs.cleared_at(chat.opened?)).unwrap_or(id).clone()
     }
 
     fn subagents_folder(&self, path: &Path, chat: &Chat) -> Option<PathBuf> {
-        let id = stub_of(path).map(|_| self.id_of(path, chat)).filter(|id| crate::is_plain_word(id.as_str()))?;
+        let id = stub_of(path).map(|_| self.id_of(path, chat)).filter(|id| is_plain_word(id.as_str()))?;
         Some(path.with_file_name(id.as_str()))
     }
 }

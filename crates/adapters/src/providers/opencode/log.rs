@@ -1,31 +1,27 @@
 //! `log/opencode.log`, to which every process appends about once a second. For version 1 it is the only
 //! record of a prompt for permission, and of which process works on which session.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::{io, mem};
 
 use jiff::Timestamp;
 
 use crate::ids::{Mark, SessionId};
-
-/// How much of a long log is read. It holds some hundreds of calls to the model.
-const LONGEST_TAIL: u64 = 2 << 20;
-/// The fields that matter come first in a line.
-const LONGEST_LINE: u64 = 16 << 10;
+use crate::jsonl::{Follower, Footing, Format, Object, Unknown};
+use crate::unreadable::unless_absent;
 
 /// Names one process in the log.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Run(String);
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Line {
     pub(super) at: Timestamp,
     pub(super) run: Run,
     pub(super) news: News,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum News {
     Starts { folder: String },
     WorksOn(SessionId),
@@ -42,43 +38,49 @@ pub(super) struct Request {
 
 pub(super) struct Log {
     pub(super) path: PathBuf,
-    /// The end of the last whole line that was read.
-    offset: u64,
+    follower: Follower<Unread>,
 }
+
+/// The lines that matter, until they are passed on.
+#[derive(Clone, Default)]
+struct Unread(Vec<Line>);
 
 impl Log {
     pub(super) fn new(path: PathBuf) -> Log {
-        Log { path, offset: 0 }
+        Log { path, follower: Follower::new(Unread::default()) }
     }
 
-    /// Calls `found` with each line that matters, of those that were appended.
-    pub(super) fn catch_up(&mut self, mut found: impl FnMut(Line)) -> io::Result<()> {
-        let length = self.path.metadata().ok().filter(|file| file.is_file()).map_or(0, |file| file.len());
-        if length == self.offset {
-            return Ok(());
+    /// The lines that matter, of those that were appended.
+    pub(super) fn catch_up(&mut self) -> io::Result<Vec<Line>> {
+        if unless_absent(self.path.metadata())?.is_some_and(|file| file.len() != self.follower.length()) {
+            unless_absent(self.follower.catch_up(&self.path))?;
         }
-        let known = if length < self.offset { 0 } else { self.offset };
-        self.offset = known.max(length.saturating_sub(LONGEST_TAIL));
-        let mut file = BufReader::new(File::open(&self.path)?);
-        file.seek(SeekFrom::Start(self.offset))?;
-        let mut line = Vec::new();
-        while (&mut file).take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
-            let is_whole = line.ends_with(b"\n");
-            if !is_whole && (line.len() as u64) < LONGEST_LINE {
-                break;
-            }
-            self.offset += (line.len() + if is_whole { 0 } else { file.skip_until(b'\n')? }) as u64;
-            Line::parse(&String::from_utf8_lossy(&line)).map(&mut found);
-            line.clear();
-        }
+        Ok(mem::take(&mut self.follower.summary.0))
+    }
+}
+
+impl Format for Unread {
+    const READ_TEXT: Option<fn(&mut Self, &str)> = Some(|unread, line| unread.0.extend(Line::parse(line)));
+
+    fn read(&mut self, _: &Object, _: Timestamp) -> Result<(), Unknown> {
         Ok(())
+    }
+
+    fn has_head(&self) -> bool {
+        true
+    }
+
+    fn skip_ahead(&mut self) {}
+
+    /// No line tells that all the runs which are alive have been met.
+    fn footing(&self) -> Footing {
+        Footing::Loose
     }
 }
 
 impl Line {
     /// Commands and addresses are logged too, so only whole fields are compared.
     fn parse(line: &str) -> Option<Line> {
-        let line = line.trim_start_matches('\u{feff}');
         let field = |wanted| fields(line).find(|(name, _)| *name == wanted).map(|(_, value)| value);
         let news = match &*field("message")? {
             "creating instance" => News::Starts { folder: field("directory")? },
@@ -87,7 +89,9 @@ impl Line {
             "asking" => News::Asks(Request {
                 id: Mark::new(field("id")?),
                 permission: field("permission")?,
-                patterns: field("patterns").and_then(|list| serde_json::from_str(&list).ok()).unwrap_or_default(),
+                patterns: field("patterns")
+                    .and_then(|list| serde_json::from_str(&list).ok())
+                    .unwrap_or_default(),
             }),
             _ => return None,
         };
@@ -122,9 +126,16 @@ mod tests {
     #[test]
     fn a_line_counts_by_its_fields_and_not_by_what_it_quotes() {
         let news = |rest| Line::parse(&format!("{START} {rest}\r\n")).map(|line| line.news);
-        let request = Request { id: Mark::new("per_1"), permission: "bash".into(), patterns: vec!["rm \"a b\"".into()] };
+        let request = Request {
+            id: Mark::new("per_1"),
+            permission: "bash".into(),
+            patterns: vec!["rm \"a b\"".into()],
+        };
         for (rest, expected) in [
-            (r#"message=asking id=per_1 permission=bash patterns="[\"rm \\\"a b\\\"\"]""#, Some(News::Asks(request))),
+            (
+                r#"message=asking id=per_1 permission=bash patterns="[\"rm \\\"a b\\\"\"]""#,
+                Some(News::Asks(request)),
+            ),
             (r#"message="creating instance" directory="/a b""#, Some(News::Starts { folder: "/a b".into() })),
             ("message=loop session.id=ses_1 step=0", Some(News::WorksOn(SessionId::new("ses_1")))),
             ("message=asking id=que_1 questions=1", None),
@@ -139,16 +150,30 @@ mod tests {
     fn each_line_is_read_once_however_it_arrives() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         let mut log = Log::new(file.path().into());
-        let mut count = || {
-            let mut lines = 0;
-            log.catch_up(|_| lines += 1).unwrap();
-            lines
-        };
+        let mut count = || log.catch_up().unwrap().len();
         write!(file, "{START} message=loop session.id=a\n{START} message=loop sess").unwrap();
         assert_eq!(count(), 1);
         writeln!(file, "ion.id=b\n{START} message=loop session.id=c filler={}", "x".repeat(100_000)).unwrap();
         assert_eq!((count(), count()), (2, 0));
         std::fs::write(file.path(), format!("{START} message=loop session.id=d\n")).unwrap();
         assert_eq!(count(), 1, "a log that was cut short is read again");
+        std::fs::write(file.path(), format!("{START} message=loop session.id=e\n").repeat(2)).unwrap();
+        assert_eq!(count(), 2, "and so is one that was replaced by a longer one");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_log_that_could_not_be_read_goes_on_from_the_same_place() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, aside] = ["log", "aside"].map(|name| folder.path().join(name));
+        let (mut log, line) = (Log::new(path.clone()), format!("{START} message=loop session.id=a\n"));
+        std::fs::write(&path, &line).unwrap();
+        assert_eq!(log.catch_up().unwrap().len(), 1);
+        std::fs::remove_file(&path).unwrap();
+        std::os::unix::fs::symlink(&path, &path).unwrap();
+        assert!(log.catch_up().is_err());
+        std::fs::write(&aside, line.repeat(3)).unwrap();
+        std::fs::rename(aside, path).unwrap();
+        assert_eq!(log.catch_up().unwrap().len(), 2);
     }
 }

@@ -39,7 +39,12 @@ pub(super) struct Tool {
 
 impl Tool {
     /// None until the model has finished writing its input.
-    pub(super) fn new(mark: Mark, name: String, state: &Object, [since, ended]: [Option<Timestamp>; 2]) -> Option<Tool> {
+    pub(super) fn new(
+        mark: Mark,
+        name: String,
+        state: &Object,
+        [since, ended]: [Option<Timestamp>; 2],
+    ) -> Option<Tool> {
         let (since, input) = (since?, state.object("input"));
         let subject = SUBJECTS.iter().find_map(|key| input.text(key)).unwrap_or_default();
         let file = subject.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -51,7 +56,7 @@ impl Tool {
             ended,
             has_output: state.has("metadata"),
             touches_secrets: is_secret && matches!(&*name, "read" | "write" | "edit"),
-            question: input.objects("questions").first().and_then(|first| Excerpt::of(&first.word("question"))),
+            question: Excerpt::of_questions(&input.objects("questions")),
             call: Call {
                 mark,
                 tool: name,
@@ -73,7 +78,12 @@ impl Tool {
             "plan_exit" => Reason::Plan,
             _ => return None,
         };
-        Some(Ask { mark: self.call.mark.clone(), reason, since: self.call.since, excerpt: self.question.clone() })
+        Some(Ask {
+            mark: self.call.mark.clone(),
+            reason,
+            since: self.call.since,
+            excerpt: self.question.clone(),
+        })
     }
 }
 
@@ -83,7 +93,11 @@ impl Progress {
         let running = || tools.iter().filter(|tool| tool.is_running && phase == Phase::Open);
         let calls = running().map(|tool| tool.call.clone()).collect();
         let asks = running().filter_map(Tool::ask).collect();
-        Progress { turn: Turn { phase, heard: Some(heard), calls, asks, ..Turn::default() }, tools, context: None }
+        Progress {
+            turn: Turn { phase, heard: Some(heard), calls, asks, ..Turn::default() },
+            tools,
+            context: None,
+        }
     }
 
     pub(super) fn running_tools(&self) -> impl Iterator<Item = &Tool> {

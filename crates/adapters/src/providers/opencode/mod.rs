@@ -58,7 +58,8 @@ fn running(processes: &dyn Processes) -> Option<Vec<Process>> {
     let all = processes.running(AGENT.name(), &[])?;
     let is_launcher = |process: &Process| {
         let arguments = |process: &Process, skipped| process.arguments.get(skipped..).map(<[_]>::to_vec);
-        all.iter().any(|child| child.parent == Some(process.pid) && arguments(child, 1) == arguments(process, 2))
+        all.iter()
+            .any(|child| child.parent == Some(process.pid) && arguments(child, 1) == arguments(process, 2))
     };
     Some(all.iter().filter(|process| !is_launcher(process)).cloned().collect())
 }

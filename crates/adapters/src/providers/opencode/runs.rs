@@ -81,7 +81,8 @@ impl Runs {
             session.asker = self.pairs.process(run).map(asker).or(session.asker);
         }
         self.requests.retain(|(run, at, request)| {
-            let answers_itself = self.pairs.process(run).is_some_and(|it| it.has_argument(&["--auto", "--yolo"]));
+            let answers_itself =
+                self.pairs.process(run).is_some_and(|it| it.has_argument(&["--auto", "--yolo"]));
             let served = own.iter_mut().filter(|(its, _)| *its == run).map(|(_, session)| &mut **session);
             !answers_itself && !attach(request, *at, served) && elapsed(*at, world.now.wall) < FRESH
         });
@@ -89,11 +90,17 @@ impl Runs {
 
     fn find_processes(&mut self, sessions: &BTreeMap<SessionId, Session>, world: &World) {
         let folder_of = |run: &Run| {
-            let mut served = sessions.values().filter(|it| self.workers.get(&it.head.id).is_some_and(|(its, _)| its == run));
+            let mut served = sessions
+                .values()
+                .filter(|it| self.workers.get(&it.head.id).is_some_and(|(its, _)| its == run));
             served.next().map(|session| &session.head.folder)
         };
         let traces = self.runs.iter().filter_map(|(run, seen)| {
-            let (opened, used) = if seen.folder.is_some() { (seen.first, seen.first) } else { (Timestamp::UNIX_EPOCH, seen.last) };
+            let (opened, used) = if seen.folder.is_some() {
+                (seen.first, seen.first)
+            } else {
+                (Timestamp::UNIX_EPOCH, seen.last)
+            };
             Some(Trace {
                 key: run.clone(),
                 folder: seen.folder.as_ref().or_else(|| folder_of(run))?,
@@ -120,8 +127,12 @@ fn asker(process: &Process) -> Asker {
 fn attach<'a>(request: &Request, at: Timestamp, sessions: impl Iterator<Item = &'a mut Session>) -> bool {
     let best_of_each = sessions.filter_map(|session| {
         let could_ask = |tool: &&Tool| {
-            let is_timely = elapsed(tool.call.since, at) < TIME_TO_ASK || session.requests.contains_key(&tool.call.mark);
-            elapsed(at, tool.call.since) < STORED_LATE && tool.ended.is_none_or(|ended| at <= ended) && is_timely && fits(request, tool)
+            let is_timely =
+                elapsed(tool.call.since, at) < TIME_TO_ASK || session.requests.contains_key(&tool.call.mark);
+            elapsed(at, tool.call.since) < STORED_LATE
+                && tool.ended.is_none_or(|ended| at <= ended)
+                && is_timely
+                && fits(request, tool)
         };
         let rank = |tool: &Tool| {
             let has_asked = session.requests.contains_key(&tool.call.mark);

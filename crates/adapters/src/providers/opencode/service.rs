@@ -26,8 +26,10 @@ const RUN_START: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Service {
-    /// OpenCode's processes, as last listed and less those that have ended. None before that.
-    listed: Option<Vec<Process>>,
+    /// OpenCode's processes, as they were last listed.
+    listed: Vec<Process>,
+    /// A listing was needed and has failed, so the last one proves nothing.
+    is_stale: bool,
     turns: BTreeMap<SessionId, Watched>,
 }
 
@@ -43,38 +45,49 @@ struct Watched {
 
 impl Service {
     pub(super) fn check_processes(&mut self, world: &World) {
-        if self.listed.as_ref().is_some_and(|listed| listed.iter().any(|process| world.has_ended(process.pid))) {
+        if self.listed.iter().any(|process| world.has_ended(process.pid)) {
             self.list(world);
         }
     }
 
-    /// `was_typed` tells whether a session's last prompt looks like a terminal's.
+    /// `was_typed` tells whether a session's last prompt looks like a terminal's, if it can be read.
     pub(super) fn apply(
         &mut self,
         sessions: &mut BTreeMap<SessionId, Session>,
-        mut was_typed: impl FnMut(&Head) -> bool,
+        mut was_typed: impl FnMut(&Head) -> Option<bool>,
         world: &World,
     ) {
         self.turns.retain(|id, _| sessions.contains_key(id));
-        let mut own: Vec<_> = sessions.values_mut().filter(|session| session.head.format == Version::Two).collect();
+        let mut own: Vec<_> =
+            sessions.values_mut().filter(|session| session.head.format == Version::Two).collect();
         let has_moved = |session: &&mut Session| {
             let turn = &session.progress.turn;
-            self.turns.get(&session.head.id).is_none_or(|it| (it.began, it.is_open) != (turn.began, turn.phase.is_running()))
+            self.turns
+                .get(&session.head.id)
+                .is_none_or(|it| (it.began, it.is_open) != (turn.began, turn.phase.is_running()))
         };
-        if own.iter().any(has_moved) {
+        if self.is_stale || own.iter().any(has_moved) {
             self.list(world);
         }
-        let Some(listed) = &self.listed else { return };
-        let servers: Vec<_> = listed.iter().filter(|process| is_server(process)).collect();
+        let servers: Vec<_> = self.listed.iter().filter(|process| is_server(process)).collect();
         for session in &mut own {
-            let clients = listed.iter().filter(|process| !is_server(process) && serves(process, &session.head));
+            look_for_commands(session, &servers, world);
+            if self.is_stale {
+                continue;
+            }
+            let clients =
+                self.listed.iter().filter(|process| !is_server(process) && serves(process, &session.head));
             let (scripts, terminals): (Vec<_>, Vec<_>) = clients.partition(|process| is_headless(process));
             let (began, is_open) = (session.progress.turn.began, session.progress.turn.phase.is_running());
             let before = self.turns.get(&session.head.id).copied().filter(|watched| watched.began == began);
             if before.is_none() && is_open {
-                let is_timely = |it: &&Process| it.age < elapsed(began.unwrap_or(world.now.wall), world.now.wall) + RUN_START;
-                let is_scripted = scripts.iter().any(is_timely) && (terminals.is_empty() || !was_typed(&session.head));
-                session.asker = Some(if is_scripted { Asker::Script } else { Asker::Person(Client::Terminal) });
+                let is_timely = |it: &&Process| {
+                    it.age < elapsed(began.unwrap_or(world.now.wall), world.now.wall) + RUN_START
+                };
+                let is_scripted = scripts.iter().any(is_timely)
+                    && (terminals.is_empty() || was_typed(&session.head) == Some(false));
+                session.asker =
+                    Some(if is_scripted { Asker::Script } else { Asker::Person(Client::Terminal) });
             }
             let had_server = !servers.is_empty() || before.is_some_and(|it| it.had_server);
             let had_terminal = !terminals.is_empty() || before.is_some_and(|it| it.had_terminal);
@@ -82,7 +95,8 @@ impl Service {
 
             let since = session.owner.since().unwrap_or(session.head.created);
             let marker = |process| Sighting::Marker { process, since };
-            let is_unseen = session.owner.since().is_some() && !had_terminal && session.asker != Some(Asker::Script);
+            let is_unseen =
+                session.owner.since().is_some() && !had_terminal && session.asker != Some(Asker::Script);
             let sighting = match (if is_open { &servers[..] } else { &terminals[..] }, is_open) {
                 ([only], _) => marker(Presence::Running(only.pid)),
                 ([], true) if had_server => marker(Presence::Absent),
@@ -91,13 +105,14 @@ impl Service {
                 _ => marker(Presence::Unknown),
             };
             session.observe(sighting, world);
-            look_for_commands(session, &servers, world);
         }
     }
 
-    /// A listing that fails keeps the last one.
     fn list(&mut self, world: &World) {
-        self.listed = running(&*world.processes).or(self.listed.take());
+        match running(&*world.processes) {
+            Some(listed) => (self.listed, self.is_stale) = (listed, false),
+            None => self.is_stale = true,
+        }
     }
 }
 
@@ -113,9 +128,14 @@ fn look_for_commands(session: &mut Session, servers: &[&Process], world: &World)
     }
     for tool in progress.running_tools().filter(|tool| tool.call.tool == "shell") {
         let launch = launches.entry(tool.call.mark.clone());
-        launch.or_insert_with(|| Launch::new(tool.call.since, COMMAND_START, world.now)).look(world.now, || {
-            let under = |server: &&Process| world.processes.commands(server.pid, SESSION_VARIABLE, head.id.as_str());
-            Some(servers.iter().map(under).collect::<Option<Vec<_>>>()?.concat())
-        });
+        launch.or_insert_with(|| Launch::new(tool.call.since, COMMAND_START, world.now)).look(
+            world.now,
+            || {
+                let under = |server: &&Process| {
+                    world.processes.commands(server.pid, SESSION_VARIABLE, head.id.as_str())
+                };
+                Some(servers.iter().map(under).collect::<Option<Vec<_>>>()?.concat())
+            },
+        );
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use jiff::Timestamp;
-
 use super::message::{Progress, Tool};
 use super::store::{Head, Version};
+use crate::activity::Activity;
 use crate::details::{Client, Context, Details};
 use crate::evidence::{Evidence, Role, Status};
 use crate::ids::Mark;
@@ -22,6 +21,7 @@ pub(super) struct Session {
     pub(super) head: Head,
     pub(super) progress: Progress,
     pub(super) owner: Owner,
+    pub(super) activity: Activity,
     lag: Lag,
     /// Who asked for this turn, where a process has shown it.
     pub(super) asker: Option<Asker>,
@@ -38,15 +38,18 @@ pub(super) enum Asker {
 }
 
 impl Session {
-    pub(super) fn new(head: Head, progress: Progress) -> Session {
+    pub(super) fn new(head: Head, progress: Progress, world: &World) -> Session {
+        let mut activity = Activity::new(world);
+        activity.note_event(progress.turn.heard.unwrap_or(head.created), world);
         let (owner, lag, asker, requests, launches) = Default::default();
-        Session { head, progress, owner, lag, asker, requests, launches }
+        Session { head, progress, owner, activity, lag, asker, requests, launches }
     }
 
     pub(super) fn renew(&mut self, head: Head, progress: Progress, world: &World) {
         // An earlier last event means that a message was taken back, and not that one has arrived.
         if let Some(heard) = progress.turn.heard.filter(|&heard| Some(heard) > self.progress.turn.heard) {
             self.lag.witness(heard, world.now.wall);
+            self.activity.note_event(self.lag.corrected(heard), world);
         }
         let context = progress.context.or(self.progress.context);
         (self.head, self.progress) = (head, Progress { context, ..progress });
@@ -55,15 +58,12 @@ impl Session {
     }
 
     pub(super) fn observe(&mut self, sighting: Sighting, world: &World) {
-        self.owner = self.owner.after(sighting, world.now.wall);
+        let owner = self.owner.after(sighting, world.now.wall);
+        self.activity.note_owner(self.owner, owner, world);
+        self.owner = owner;
     }
 
-    pub(super) fn last_heard(&self) -> Timestamp {
-        let gone = if let Owner::Gone { at, .. } = self.owner { at } else { None };
-        self.heard().max(gone).unwrap_or(self.head.created)
-    }
-
-    pub(super) fn evidence(&self, root: &Path, world: &World) -> Evidence {
+    pub(super) fn evidence(&self, root: &Path) -> Evidence {
         let Session { head, progress, .. } = self;
         let role = match (&head.parent, self.asker) {
             (Some(parent), _) => Role::Subagent { parent: Some(parent.clone()) },
@@ -76,7 +76,7 @@ impl Session {
             role,
             is_archived: head.is_archived,
             turn: progress.turn.clone(),
-            owner: self.credible_owner(world),
+            owner: self.activity.credible(self.owner),
             status: self.logged_request().map(Status::Waiting),
             status_source: "its log",
             approval: self.withheld_call(),
@@ -96,24 +96,6 @@ impl Session {
         evidence
     }
 
-    /// The time of its last event, by our clock.
-    fn heard(&self) -> Option<Timestamp> {
-        self.progress.turn.heard.map(|heard| self.lag.corrected(heard))
-    }
-
-    /// A session that goes on after its owner has gone has another, which is not known yet.
-    fn credible_owner(&self, world: &World) -> Owner {
-        let goes_on_after = |gone: Option<Timestamp>| match (self.heard(), gone) {
-            (Some(heard), Some(gone)) => heard > gone,
-            (Some(heard), None) => world.now.place(heard) >= world.started,
-            (None, _) => false,
-        };
-        match self.owner {
-            Owner::Gone { at, .. } if goes_on_after(at) => Owner::Unknown,
-            owner => owner,
-        }
-    }
-
     /// No line records the answer. Most tools show it only by ending.
     fn logged_request(&self) -> Option<Ask> {
         let has_gone_ahead = |tool: &Tool| tool.has_output && matches!(&*tool.call.tool, "bash" | "task");
@@ -124,8 +106,9 @@ impl Session {
     /// Version 2 records no request at all.
     fn withheld_call(&self) -> Option<Ask> {
         let mut tools = self.progress.running_tools().filter(|_| self.head.format == Version::Two);
-        let tool = tools
-            .find(|tool| tool.touches_secrets || self.launches.get(&tool.call.mark).is_some_and(Launch::is_withheld))?;
+        let tool = tools.find(|tool| {
+            tool.touches_secrets || self.launches.get(&tool.call.mark).is_some_and(Launch::is_withheld)
+        })?;
         Some(tool.permission(tool.call.mark.clone(), tool.call.since))
     }
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use watcher::{Area, Interest, Steady};
 
 use super::log::Log;
@@ -20,12 +19,14 @@ use crate::pace::Pace;
 use crate::source::{Source, World, file_name};
 use crate::sqlite::TryAgain;
 use crate::turn::Phase;
+use crate::unreadable::Unreadable;
 
 /// The ending of the file to which each commit is written. Unofficial builds name their own database.
 const WRITE_AHEAD: &str = "-wal";
 const LOG: &str = "opencode.log";
 /// A commit can be read only just after its file event, so the database is looked at again for a while.
-const SECOND_LOOKS: std::ops::RangeInclusive<Duration> = Duration::from_millis(125)..=Duration::from_millis(125);
+const SECOND_LOOKS: std::ops::RangeInclusive<Duration> =
+    Duration::from_millis(125)..=Duration::from_millis(125);
 const SECOND_LOOKS_FOR: Duration = Duration::from_millis(300);
 /// A session's time is that of its prompt, and its turn can have been blocked ever since.
 const LONGEST_TURN: Duration = Duration::from_hours(24);
@@ -38,6 +39,7 @@ pub(super) struct Sessions {
     databases: BTreeMap<PathBuf, Watched>,
     sessions: BTreeMap<SessionId, Session>,
     log: Log,
+    unreadable: Unreadable,
     runs: Runs,
     service: Service,
     /// Whether to look for commits that made no event.
@@ -57,7 +59,12 @@ impl Source for Sessions {
         let is_written_ahead = |name: &str| name.ends_with(".db-wal");
         vec![
             Area { folder: self.root.clone(), depth: 0, accepts: is_written_ahead, is_never_cold: true },
-            Area { folder: self.root.join("log"), depth: 0, accepts: |name| name == LOG, is_never_cold: false },
+            Area {
+                folder: self.root.join("log"),
+                depth: 0,
+                accepts: |name| name == LOG,
+                is_never_cold: false,
+            },
         ]
     }
 
@@ -71,24 +78,27 @@ impl Source for Sessions {
         for path in changed.iter().filter(|path| path.parent() == Some(&self.root)) {
             if let Some(name) = file_name(path).strip_suffix(WRITE_AHEAD) {
                 let store = || Store::new(self.root.join(name));
-                self.databases.entry(path.clone()).or_insert_with(|| Watched { store: store(), written: None, failure: None });
+                self.databases.entry(path.clone()).or_insert_with(|| Watched {
+                    store: store(),
+                    written: None,
+                    failure: None,
+                });
             }
         }
         let is_routine = std::mem::take(&mut self.is_routine) && self.is_in_use();
         self.scan(changed, is_routine, world);
+        self.unreadable.take();
         if self.sessions.values().any(|session| session.head.format == Version::One) {
-            let mut has_news = false;
-            // If the log cannot be read now, the next update goes on from the same place.
-            let _ = self.log.catch_up(|line| {
-                has_news = true;
-                self.runs.note(line);
-            });
+            let lines = self.log.catch_up();
+            let lines = self.unreadable.note(&self.log.path, lines).unwrap_or_default();
             // A request may have been answered at once.
-            self.scan(&BTreeSet::new(), has_news, world);
+            self.scan(&BTreeSet::new(), !lines.is_empty(), world);
+            lines.into_iter().for_each(|line| self.runs.note(line));
             self.runs.apply(&mut self.sessions, world);
         }
         let was_typed = |head: &Head| {
-            self.databases.values_mut().any(|it| v2::was_typed(&mut it.store.database, head).is_ok_and(|is| is))
+            let stores = self.databases.values_mut().map(|watched| &mut watched.store);
+            stores.filter_map(|store| v2::was_typed(&mut store.database, head).ok()).max()
         };
         self.service.apply(&mut self.sessions, was_typed, world);
         self.forget_cold(world);
@@ -97,10 +107,13 @@ impl Source for Sessions {
     fn report(&self, reading: &mut Reading, world: &World) {
         // Until its first message, nothing tells whose a session is.
         let begun = self.sessions.values().filter(|session| session.progress.turn.phase != Phase::Unknown);
-        reading.evidence.extend(begun.map(|session| session.evidence(&self.root, world)));
+        reading.evidence.extend(begun.map(|session| session.evidence(&self.root)));
+        self.unreadable.report(reading);
         for (since, error) in self.databases.values().flat_map(|watched| &watched.failure) {
             if *since + PATIENCE <= world.now.steady {
-                reading.troubles.push(format!("Cannot read OpenCode's database in {}: {error}.", self.root.display()));
+                reading
+                    .troubles
+                    .push(format!("Cannot read OpenCode's database in {}: {error}.", self.root.display()));
             }
         }
     }
@@ -126,6 +139,7 @@ impl Sessions {
             databases: BTreeMap::new(),
             sessions: BTreeMap::new(),
             log: Log::new(root.join("log").join(LOG)),
+            unreadable: Unreadable::default(),
             runs: Runs::new(),
             service: Service::default(),
             is_routine: false,
@@ -134,7 +148,10 @@ impl Sessions {
 
     /// Reads the databases that were written or are due for another look, or with `all` each of them.
     fn scan(&mut self, changed: &BTreeSet<PathBuf>, all: bool, world: &World) {
-        let (now, warm_since) = (world.now.steady, before_now(world.horizon.max(LONGEST_TURN), world));
+        let (now, warm_since) = (
+            world.now.steady,
+            world.now.wall.checked_sub(world.horizon.max(LONGEST_TURN)).unwrap_or_default(),
+        );
         for (path, watched) in &mut self.databases {
             let was_written = changed.contains(path);
             let is_due = watched.written.as_mut().is_some_and(|(_, pace)| pace.take_turn(now));
@@ -147,15 +164,19 @@ impl Sessions {
             }
             let failing_since = watched.failure.take().map_or(now, |(since, _)| since);
             let changes = watched.store.scan(was_written, warm_since).unwrap_or_else(|error| {
-                if let TryAgain::Failed(error) = error {
-                    watched.failure = Some((failing_since, error.to_string()));
-                }
+                watched.failure = match error {
+                    TryAgain::NotInUse => None,
+                    TryAgain::Unreadable(error) => Some((failing_since, error.kind().to_string())),
+                    TryAgain::Failed(error) => Some((failing_since, error.to_string())),
+                };
                 Vec::new()
             });
             for (id, stored) in changes {
                 match (stored, self.sessions.get_mut(&id)) {
                     (Some((head, progress)), Some(session)) => session.renew(head, progress, world),
-                    (Some((head, progress)), None) => drop(self.sessions.insert(id, Session::new(head, progress))),
+                    (Some((head, progress)), None) => {
+                        drop(self.sessions.insert(id, Session::new(head, progress, world)))
+                    }
                     (None, _) => {
                         self.sessions.remove(&id);
                         watched.store.forget(&id);
@@ -174,7 +195,7 @@ impl Sessions {
     fn forget_cold(&mut self, world: &World) {
         let watched_for = world.now.steady.since(world.started);
         let is_cold = |session: &Session| {
-            let is_older_than = |age| session.last_heard() < before_now(age, world);
+            let is_older_than = |age| session.activity.last() + age < world.now.steady;
             match &session.progress.turn.phase {
                 _ if !matches!(session.owner, Owner::Present { .. }) => is_older_than(world.horizon),
                 phase if phase.is_running() => false,
@@ -182,7 +203,9 @@ impl Sessions {
                 _ => is_older_than(world.horizon + watched_for),
             }
         };
-        for (id, _) in self.sessions.extract_if(.., |_, session| is_cold(session)) {
+        for (id, _) in
+            self.sessions.extract_if(.., |id, session| is_cold(session) && !world.recalled.contains_key(id))
+        {
             self.databases.values_mut().for_each(|watched| watched.store.forget(&id));
         }
         if !self.is_in_use() {
@@ -190,8 +213,4 @@ impl Sessions {
             quiet.for_each(|watched| watched.store.database.close());
         }
     }
-}
-
-fn before_now(age: Duration, world: &World) -> Timestamp {
-    world.now.wall.checked_sub(age).unwrap_or_default()
 }

@@ -92,9 +92,14 @@ impl Store {
             let woken = self.used_since(warm_since)?.into_iter().filter(|id| !now.contains_key(id)).collect();
             now.extend(self.numbers(woken)?);
         }
-        let changed: Vec<_> = now.iter().filter(|&(id, number)| number.is_none() || self.followed.get(id) != Some(number)).collect();
-        let changes: Changes =
-            changed.into_iter().map(|(id, _)| Ok((id.clone(), self.read(id)?))).collect::<Result<_, TryAgain>>()?;
+        let changed: Vec<_> = now
+            .iter()
+            .filter(|&(id, number)| number.is_none() || self.followed.get(id) != Some(number))
+            .collect();
+        let changes: Changes = changed
+            .into_iter()
+            .map(|(id, _)| Ok((id.clone(), self.read(id)?)))
+            .collect::<Result<_, TryAgain>>()?;
         (self.others, self.followed, self.commits) = (rest(&now), now, commits);
         Ok(changes)
     }
@@ -105,7 +110,9 @@ impl Store {
         for format in self.formats() {
             heads.extend(self.head(id, format)?);
         }
-        let Some(head) = heads.into_iter().max_by_key(|head| (head.updated, head.format)) else { return Ok(None) };
+        let Some(head) = heads.into_iter().max_by_key(|head| (head.updated, head.format)) else {
+            return Ok(None);
+        };
         let read = if head.format == Version::One { v1::read } else { v2::read };
         read(&mut self.database, &head).map(|progress| Some((head, progress)))
     }
@@ -122,7 +129,8 @@ impl Store {
 
     fn tables(&mut self) -> Result<Tables, TryAgain> {
         let names: Vec<String> =
-            self.database.rows("SELECT name FROM sqlite_schema WHERE type = 'table'", [], |row| row.get(0))?;
+            self.database
+                .rows("SELECT name FROM sqlite_schema WHERE type = 'table'", [], |row| row.get(0))?;
         let has = |table| names.iter().any(|name| name == table);
         Ok(Tables {
             v1: has("session") && has("message"),
@@ -136,8 +144,9 @@ impl Store {
     fn used_since(&mut self, time: Timestamp) -> Result<Vec<SessionId>, TryAgain> {
         let mut ids = Vec::new();
         for table in self.formats().map(Version::table) {
-            let query =
-                format!("SELECT id FROM {table} WHERE time_updated > ? ORDER BY time_updated DESC LIMIT {MOST_SESSIONS}");
+            let query = format!(
+                "SELECT id FROM {table} WHERE time_updated > ? ORDER BY time_updated DESC LIMIT {MOST_SESSIONS}"
+            );
             ids.extend(self.database.rows(&query, [time.as_millisecond()], |row| row.get::<_, String>(0))?);
         }
         Ok(ids.into_iter().map(SessionId::new).collect())
@@ -171,7 +180,9 @@ impl Store {
                 format,
                 parent: text(0)?.map(SessionId::new),
                 folder: text(1)?.unwrap_or_default(),
-                title: text(2)?.filter(|title| !title.starts_with("New session - ")).and_then(|it| title_from(&it)),
+                title: text(2)?
+                    .filter(|title| !title.starts_with("New session - "))
+                    .and_then(|it| title_from(&it)),
                 release: text(3)?,
                 created: millis(row, 4)?,
                 updated: millis(row, 5)?,

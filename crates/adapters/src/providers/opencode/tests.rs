@@ -14,7 +14,8 @@ const SESSION: &str = "id PRIMARY KEY, parent_id, directory, title, version, tim
 const USER: &str = r#"{"role":"user"}"#;
 const OPEN: &str = r#"{"role":"assistant"}"#;
 const STOPPED: &str = r#"{"role":"assistant","finish":"stop","time":{"completed":5000}}"#;
-const ABORTED: &str = r#"{"role":"assistant","error":{"name":"MessageAbortedError"},"time":{"completed":5000}}"#;
+const ABORTED: &str =
+    r#"{"role":"assistant","error":{"name":"MessageAbortedError"},"time":{"completed":5000}}"#;
 
 struct OpenCode {
     writer: Connection,
@@ -48,7 +49,9 @@ impl OpenCode {
     }
 
     fn says(&self, id: &str, at: i64, data: &str) {
-        self.writer.execute("INSERT INTO message VALUES ('m' || ?2, ?1, ?2, ?3)", params![id, at, data]).unwrap();
+        self.writer
+            .execute("INSERT INTO message VALUES ('m' || ?2, ?1, ?2, ?3)", params![id, at, data])
+            .unwrap();
         self.changes(id);
     }
 
@@ -80,7 +83,12 @@ fn only_what_changed_is_read_and_an_old_session_wakes_with_a_prompt() {
     agent.says("old", 6000, USER);
     agent.uses("session", "old", 6000);
     assert_eq!(agent.scan(), ["old open"]);
-    agent.writer.execute_batch("DELETE FROM session WHERE id = 'new'; DELETE FROM event_sequence WHERE aggregate_id = 'new'").unwrap();
+    agent
+        .writer
+        .execute_batch(
+            "DELETE FROM session WHERE id = 'new'; DELETE FROM event_sequence WHERE aggregate_id = 'new'",
+        )
+        .unwrap();
     assert_eq!(agent.scan(), ["new deleted"]);
 }
 
@@ -108,7 +116,10 @@ fn a_session_in_both_formats_goes_by_the_one_used_last() {
     agent.uses("session", "a", 3000);
     agent.says("a", 3000, STOPPED);
     agent.uses("session_v2", "a", 3000);
-    agent.writer.execute_batch("INSERT INTO session_message VALUES ('m', 'a', 'user', 1, 3000, 3000, '{}')").unwrap();
+    agent
+        .writer
+        .execute_batch("INSERT INTO session_message VALUES ('m', 'a', 'user', 1, 3000, 3000, '{}')")
+        .unwrap();
     assert_eq!(agent.scan(), ["a open"]);
     agent.uses("session", "a", 4000);
     assert_eq!(agent.scan(), ["a completed"]);
@@ -170,4 +181,17 @@ fn reading_changes_none_of_its_files() {
     let before = contents();
     assert_eq!(agent.scan(), ["a completed"]);
     assert_eq!((contents(), folder.read_dir().unwrap().count()), (before, 3));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_database_that_cannot_be_looked_at_is_not_taken_for_unused() {
+    use crate::sqlite::TryAgain;
+
+    let mut agent = OpenCode::new();
+    let index = agent.folder.path().join("opencode.db-shm");
+    fs::remove_file(&index).unwrap();
+    assert!(matches!(agent.store.scan(true, Timestamp::UNIX_EPOCH), Err(TryAgain::NotInUse)));
+    std::os::unix::fs::symlink(&index, &index).unwrap();
+    assert!(matches!(agent.store.scan(true, Timestamp::UNIX_EPOCH), Err(TryAgain::Unreadable(_))));
 }

@@ -11,8 +11,7 @@ use crate::jsonl::Object;
 use crate::sqlite::{Database, TryAgain};
 use crate::turn::Phase;
 
-const NTH_NEWEST: &str =
-    "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1 OFFSET ?";
+const NTH_NEWEST: &str = "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1 OFFSET ?";
 const PARTS: &str = "SELECT time_updated, data FROM part WHERE message_id = ? ORDER BY id";
 const CREATED: &str = "SELECT time_created FROM message WHERE id = ?";
 /// More prompts than a user queues.
@@ -63,7 +62,8 @@ pub(super) fn read(database: &mut Database, head: &Head) -> Result<Progress, Try
         let began = database.rows(CREATED, [&reply.prompt], |row| millis(row, 0))?.pop();
         let mut progress = message.progress(reply, parts);
         progress.turn.began = began;
-        let was_cut_short = matches!(progress.turn.phase, Phase::Idle | Phase::Failed(..)) && !reply.is_summary;
+        let was_cut_short =
+            matches!(progress.turn.phase, Phase::Idle | Phase::Failed(..)) && !reply.is_summary;
         return Ok(match queued {
             Some(_) if reply.completed.is_none() && progress.turn.heard >= queued => progress,
             // An interruption or an error drops the prompts that were waiting behind it.

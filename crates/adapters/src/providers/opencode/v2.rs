@@ -55,14 +55,16 @@ pub(super) fn read(database: &mut Database, head: &Head) -> Result<Progress, Try
         },
         Kind::End(phase, error) => (phase, error, Reply::default()),
     };
-    let mut progress = Progress { context: reply.context, ..Progress::new(phase, newest.progressed, reply.tools) };
+    let mut progress =
+        Progress { context: reply.context, ..Progress::new(phase, newest.progressed, reply.tools) };
     (progress.turn.began, progress.turn.said) = (head.busy_since, said);
     Ok(progress)
 }
 
 /// A terminal sends a list of agents with each prompt, and `opencode run` does not.
 pub(super) fn was_typed(database: &mut Database, head: &Head) -> Result<bool, TryAgain> {
-    let typed = database.rows(LAST_PROMPT, [head.id.as_str()], |row| with_json(row, 0, |data| data.has("agents")));
+    let typed =
+        database.rows(LAST_PROMPT, [head.id.as_str()], |row| with_json(row, 0, |data| data.has("agents")));
     Ok(typed?.contains(&true))
 }
 
@@ -92,7 +94,8 @@ fn nth_newest(database: &mut Database, head: &Head, nth: u32) -> Result<Option<M
     };
     if let (Kind::Reply(reply), true) = (&mut message.kind, head.may_have_parts) {
         let mut apart = Reply { context: reply.context, is_aborted: reply.is_aborted, ..Reply::default() };
-        let times = database.rows(PARTS, [id], |row| with_json(row, 1, |part| apart.add(part)).and(millis(row, 0)))?;
+        let times = database
+            .rows(PARTS, [id], |row| with_json(row, 1, |part| apart.add(part)).and(millis(row, 0)))?;
         if let Some(updated) = times.into_iter().max() {
             (*reply, message.progressed) = (apart, updated.max(message.progressed));
         }
@@ -112,7 +115,8 @@ impl Kind {
             }
             ("idle", "succeeded") => Kind::End(Phase::Completed(mark), None),
             ("idle", "failed") => {
-                let (phase, said) = failure(mark, &error.word("type"), error.get("status"), &error.word("message"));
+                let (phase, said) =
+                    failure(mark, &error.word("type"), error.get("status"), &error.word("message"));
                 Kind::End(phase, said)
             }
             ("idle", _) => Kind::End(Phase::Idle, None),

@@ -1,5 +1,6 @@
 //! Translates the entries of a Pi transcript into events.
 
+use std::slice;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,7 +12,6 @@ use crate::evidence::{Evidence, Role};
 use crate::excerpt::Excerpt;
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
-use crate::source::World;
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
@@ -46,12 +46,6 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(id: SessionId) -> Session {
         Session { id, ..Session::default() }
-    }
-
-    /// For how much longer the turn's ending is not believed.
-    pub(super) fn held_for(&self, world: &World) -> Option<Duration> {
-        let has_ended = matches!(self.turn.phase, Phase::Completed(_) | Phase::Failed(..));
-        self.turn.rest_of(self.hold, world).filter(|_| has_ended)
     }
 
     fn header(&mut self, header: &Object, at: Timestamp) -> Vec<Event> {
@@ -174,6 +168,11 @@ impl Conversation for Session {
         let (id, role, details) = (self.id.clone(), self.role.clone(), self.details.clone());
         Evidence { id, role, details, ..Evidence::default() }
     }
+
+    fn hold(&self) -> Duration {
+        let has_ended = matches!(self.turn.phase, Phase::Completed(_) | Phase::Failed(..));
+        if has_ended { self.hold } else { Duration::ZERO }
+    }
 }
 
 /// Only extensions ask questions, and these are the names that Pi's own examples give their tools.
@@ -182,14 +181,17 @@ fn call(block: &Object) -> Vec<Event> {
     let tool = title_from(&block.word("name")).unwrap_or_default();
     let subject = ["command", "path", "pattern", "task"].iter().find_map(|key| arguments.text(key));
     let excerpt = subject.and_then(|subject| Excerpt::of_call(&tool, &subject));
-    let asked = |question: Option<String>| {
-        let excerpt = question.as_deref().and_then(Excerpt::of);
-        Event::Asked { call: call.clone(), reason: Reason::Question, excerpt }
+    let asked = |questions: &[Object]| Event::Asked {
+        call: call.clone(),
+        reason: Reason::Question,
+        excerpt: Excerpt::of_questions(questions),
     };
     let more = match &*tool {
-        "question" => Some(asked(arguments.string("question"))),
-        "questionnaire" => Some(asked(arguments.objects("questions").iter().find_map(|it| it.string("prompt")))),
-        "bash" => arguments.get("timeout").map(|seconds: u32| Event::Timed(call.clone(), Duration::from_secs(seconds.into()))),
+        "question" => Some(asked(slice::from_ref(&arguments))),
+        "questionnaire" => Some(asked(&arguments.objects("questions"))),
+        "bash" => arguments
+            .get("timeout")
+            .map(|seconds: u32| Event::Timed(call.clone(), Duration::from_secs(seconds.into()))),
         _ => None,
     };
     [Event::Called { call, tool, excerpt }].into_iter().chain(more).collect()

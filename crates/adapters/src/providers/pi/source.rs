@@ -13,7 +13,6 @@ use crate::evidence::{Reading, Role};
 use crate::ids::{Mark, SessionId};
 use crate::jsonl::read_document;
 use crate::launch::Launch;
-use crate::owner::Owner;
 use crate::pairing::{Pairs, Trace, files_in_use};
 use crate::process::Process;
 use crate::source::{Source, World, file_name};
@@ -41,7 +40,8 @@ pub(super) struct Sessions {
 impl Source for Sessions {
     fn areas(&self) -> Vec<Area> {
         let accepts = |name: &str| id_of_file(name).is_some();
-        let area = |folder: &PathBuf| Area { folder: folder.clone(), depth: 1, accepts, is_never_cold: false };
+        let area =
+            |folder: &PathBuf| Area { folder: folder.clone(), depth: 1, accepts, is_never_cold: false };
         self.folders.iter().map(area).collect()
     }
 
@@ -55,9 +55,12 @@ impl Source for Sessions {
             self.read(path, world);
             self.transcripts.forget_if_cold(path, world);
         }
-        if std::mem::take(&mut self.is_first_look) {
+        if self.is_first_look
+            && let Some(running) = running(world)
+        {
+            self.is_first_look = false;
             let folder_for = |cwd: &Path| Some(self.folders.first()?.join(folder_name(cwd.to_str()?)));
-            let files = files_in_use(&running(world).unwrap_or_default(), folder_for, world);
+            let files = files_in_use(&running, folder_for, world);
             files.iter().for_each(|path| self.read(path, world));
         }
         self.settle_by_commands(world);
@@ -80,9 +83,9 @@ impl Source for Sessions {
     }
 
     fn report(&self, reading: &mut Reading, world: &World) {
-        self.transcripts.report(reading, |session, evidence| {
-            let is_over = matches!(evidence.owner, Owner::Gone { .. }) || evidence.turn.phase == Phase::Idle;
-            if !is_over && session.held_for(world).is_some() {
+        self.transcripts.report(reading, |_, evidence| {
+            let held_for = |path| self.transcripts.files[path].held_for(world);
+            if evidence.turn.phase != Phase::Idle && evidence.file.as_ref().and_then(held_for).is_some() {
                 evidence.turn.phase = Phase::Open;
             }
             evidence.details.root.clone_from(&self.root);
@@ -94,7 +97,7 @@ impl Source for Sessions {
     }
 
     fn next_look(&self, world: &World) -> Option<Duration> {
-        let holds = self.transcripts.files.values().filter_map(|it| it.summary().held_for(world));
+        let holds = self.transcripts.files.values().filter_map(|it| it.held_for(world));
         let awaited = self.commands.values().filter(|launch| !launch.is_withheld());
         holds.chain(awaited.filter_map(|launch| launch.next_look(world.now))).min()
     }
@@ -132,7 +135,10 @@ impl Sessions {
                 earlier.remove(&call.mark).unwrap_or_else(|| Launch::new(call.since, TIME_TO_RUN, world.now));
             if !launch.is_withheld() {
                 launch.look(world.now, || {
-                    let found = running(world).into_iter().flatten().find(|pi| runs_command_of(pi, &session.id, world));
+                    let found = running(world)
+                        .into_iter()
+                        .flatten()
+                        .find(|pi| runs_command_of(pi, &session.id, world));
                     found.into_iter().for_each(|pi| self.pairs.settle(&session.id, pi, world));
                     Some(Vec::new())
                 });

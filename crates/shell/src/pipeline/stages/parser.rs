@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use adapters::{Parser, Pid, Places, Provider, Report};
-use tokio::sync::oneshot;
+use aggregator::Responses;
+use tokio::sync::{oneshot, watch};
 use watcher::{Changes, Interest, Now, Steady};
 
 use crate::pipeline::actor::{Kept, Stage, Task};
@@ -22,6 +23,8 @@ const PROGRESS_GAP: Duration = Duration::from_millis(900);
 const SCAN_TAKES: Duration = Duration::from_millis(20);
 /// A process whose end is awaited is still asked about this often, in case the system fails to tell.
 const AUDIT_GAP: Duration = Duration::from_mins(1);
+/// How long the first reading waits for what an earlier monitor has stored.
+const SLOWEST_STATE: Duration = Duration::from_secs(1);
 
 pub enum ToParser {
     Tick,
@@ -42,6 +45,8 @@ pub struct Setup {
     pub parser: Kept<Option<Parser>>,
     pub reports: Outlet<Option<Arc<Report>>>,
     pub interest: Outlet<Interest>,
+    /// They name the sessions that an earlier monitor left standing.
+    pub responses: watch::Receiver<Option<Responses>>,
     pub worker: Worker,
     pub rim: Arc<dyn Rim>,
     pub clock: Clock,
@@ -68,7 +73,8 @@ impl Stage for ParserStage {
     type Setup = Setup;
     const TICK: ToParser = ToParser::Tick;
 
-    async fn start(setup: Setup) -> Self {
+    async fn start(mut setup: Setup) -> Self {
+        tokio::time::timeout(SLOWEST_STATE, setup.responses.wait_for(Option::is_some)).await.ok();
         ParserStage {
             given: Arc::new(setup),
             has_read_all: false,
@@ -137,6 +143,11 @@ impl ParserStage {
             if is_first {
                 parser.move_to(places);
                 parser.set_stall(settings.ageing.stall);
+                let responses = given.responses.borrow().clone().unwrap_or_default();
+                for leftover in responses.leftovers_of(*provider) {
+                    parser.recall(leftover.session.clone(), leftover.file.clone());
+                    changed.extend(leftover.file.clone());
+                }
             }
             parser.set_still_running(still_running);
             let report = parser.update(&changed, check_processes, now);

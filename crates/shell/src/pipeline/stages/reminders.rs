@@ -150,7 +150,7 @@ impl RemindersStage {
         if *self.given.view.borrow().alerts != *shown {
             self.given.view.send_modify(|view| view.alerts = shown.into());
         }
-        self.given.responses.send(queue.ledger().responses());
+        self.given.responses.send(queue.responses());
 
         for provider in looks {
             let look = (self.given.look_again)(provider);

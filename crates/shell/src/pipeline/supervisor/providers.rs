@@ -110,6 +110,7 @@ impl Supervisor {
                     parser: seat.parser.clone(),
                     reports: seat.reports.clone(),
                     interest: watcher.outlet(ToWatcher::Follow),
+                    responses: self.responses.changes(),
                     worker: worker.clone(),
                     rim: self.rim.clone(),
                     clock: self.clock.clone(),

@@ -14,6 +14,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use watcher::Now;
+
 use self::commands::{Children, Family};
 use self::ledger::{Ledger, SAME_EVENT, Suspect};
 use self::log::Log;
@@ -59,8 +61,8 @@ impl Prompts {
     }
 
     /// Tells a thread's calls which of their commands have been left running.
-    pub(super) fn pass_yielded(&self, rollout: &mut Rollout, world: &World) {
-        for (step, at) in self.watches.get(&rollout.id).into_iter().flat_map(|it| it.yielded(world.now)) {
+    pub(super) fn pass_yielded(&self, now: Now, rollout: &mut Rollout) {
+        for (step, at) in self.watches.get(&rollout.id).into_iter().flat_map(|it| it.yielded(now)) {
             rollout.calls.pass(&step, at);
         }
     }
@@ -86,12 +88,7 @@ impl Prompts {
         for &thread in calling {
             let due: Vec<_> = thread.rollout.calls.due().collect();
             let mut watch = self.watches.remove(thread.id()).unwrap_or_default();
-            watch.update(
-                thread,
-                &due,
-                &mut Inquiry { thread, threads, prompts: self, terminals, world },
-                world.now,
-            );
+            watch.update(thread, &due, &mut Inquiry { thread, threads, prompts: self, terminals, world });
             self.watches.insert(thread.id().clone(), watch);
         }
     }
@@ -100,15 +97,18 @@ impl Prompts {
     fn read_log(&mut self, threads: &[Thread], world: &World) -> bool {
         let waiting = || {
             let seen = threads.iter().filter(|thread| thread.writer.is_some());
-            seen.filter_map(|thread| self.watches.get(thread.id()).filter(|it| it.needs_log())?.open_since())
+            seen.filter_map(|thread| {
+                let since = self.watches.get(thread.id()).filter(|it| it.needs_log())?.open_since()?;
+                Some((since, thread.now.place(since)))
+            })
         };
-        let Some((earliest, latest)) = waiting().min().zip(waiting().max()) else {
+        let Some(((earliest, _), (_, latest))) = waiting().min().zip(waiting().max()) else {
             self.log.rest();
             self.ledger = Ledger::default();
             return false;
         };
         let earliest = earliest.checked_sub(SAME_EVENT * 2).unwrap_or(earliest);
-        let entries = self.log.read(earliest, world.now.place(latest), world.now.steady);
+        let entries = self.log.read(earliest, latest, world.now.steady);
         if !entries.is_empty() {
             let suspects: Vec<_> = threads.iter().filter_map(|thread| self.suspect(thread)).collect();
             self.ledger.enter(&entries, &suspects);

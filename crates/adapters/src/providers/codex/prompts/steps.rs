@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::{Now, elapsed};
+use watcher::{Now, Steady};
 
 use super::commands::{Family, assign};
 use crate::launch::Launch;
@@ -29,7 +29,7 @@ struct Progress {
     since: Timestamp,
     launch: Launch,
     /// When the script will go on to its next step, if the command is still running then.
-    yields_at: Option<Timestamp>,
+    yields_at: Option<Steady>,
 }
 
 impl Launches {
@@ -90,9 +90,10 @@ impl Launches {
 
     /// The steps whose commands run on while their scripts have gone further, and since when.
     pub(super) fn yielded(&self, now: Now) -> impl Iterator<Item = (StepId, Timestamp)> {
-        self.0
-            .iter()
-            .filter_map(move |(id, it)| Some((id.clone(), it.yields_at.filter(|&at| at <= now.wall)?)))
+        self.0.iter().filter_map(move |(id, progress)| {
+            let at = progress.yields_at.filter(|&at| at <= now.steady)?;
+            Some((id.clone(), now.wall.checked_sub(now.steady.since(at)).ok()?))
+        })
     }
 
     /// The step that waits for the user. Unless it asks outright, nothing else may be going on, since it
@@ -117,14 +118,14 @@ impl Launches {
     }
 
     pub(super) fn next_look(&self, now: Now) -> Option<Duration> {
-        let until_yield = |it: &Progress| Some(elapsed(now.wall, it.yields_at?));
+        let until_yield = |it: &Progress| Some(it.yields_at?.since(now.steady));
         self.0.values().filter_map(|it| it.launch.next_look(now).or_else(|| until_yield(it))).min()
     }
 }
 
-fn yield_of(step: &Due, command: &Process, now: Now) -> Option<Timestamp> {
+fn yield_of(step: &Due, command: &Process, now: Now) -> Option<Steady> {
     let limit = step.step.yields_after.filter(|_| step.is_certain && step.is_followed)?;
-    now.wall.checked_sub(command.age + YIELD_PRECISION).ok()?.checked_add(limit).ok()
+    Some(now.place(now.wall.checked_sub(command.age + YIELD_PRECISION).ok()?) + limit)
 }
 
 fn needs_leave(step: &Due, policy: Policy) -> bool {

@@ -58,6 +58,8 @@ struct Prompt {
     step: StepId,
     witness: Witness,
     seen: Timestamp,
+    /// How many steps its script had finished by then.
+    laps: usize,
     /// Its command was running already, as when it asks for a host.
     had_started: bool,
 }
@@ -70,8 +72,8 @@ enum Witness {
 }
 
 impl Watch {
-    pub(super) fn update(&mut self, thread: Thread, due: &[Due], witnesses: &mut dyn Witnesses, now: Now) {
-        let policy = thread.rollout.policy;
+    pub(super) fn update(&mut self, thread: Thread, due: &[Due], witnesses: &mut dyn Witnesses) {
+        let (policy, now) = (thread.rollout.policy, thread.now);
         self.launches.follow(due, policy, now);
         self.end_prompt_if(|prompt| has_passed(prompt, due), now.wall);
         self.follow_title(thread, due, now);
@@ -202,6 +204,7 @@ impl Watch {
             step: step.id.clone(),
             witness,
             seen,
+            laps: step.laps,
             had_started,
         })
     }
@@ -233,7 +236,8 @@ impl TitleWatch {
 
 /// Whether the rollout shows that the script has got past the prompt.
 fn has_passed(prompt: &Prompt, due: &[Due]) -> bool {
-    due.iter()
-        .find(|step| step.id == prompt.step)
-        .is_none_or(|step| step.lap_began.is_some_and(|began| elapsed(prompt.seen, began) > NEIGHBOUR_START))
+    due.iter().find(|step| step.id == prompt.step).is_none_or(|step| {
+        let has_run_since = step.lap_began.is_some_and(|began| elapsed(prompt.seen, began) > NEIGHBOUR_START);
+        step.laps > prompt.laps && has_run_since
+    })
 }

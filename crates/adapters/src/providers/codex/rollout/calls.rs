@@ -16,6 +16,8 @@ pub(crate) struct Calls {
     runs: Vec<Run>,
     /// Whether the file records the end of each step, as those of old versions do not.
     pub(super) has_step_records: bool,
+    /// Whether it records at least the end of each patch.
+    pub(super) has_patch_records: bool,
 }
 
 /// One script on its way.
@@ -79,14 +81,18 @@ impl Calls {
     pub(crate) fn due(&self) -> impl Iterator<Item = Due<'_>> {
         self.runs.iter().flat_map(move |run| {
             let is_end_told = run.awaited_by.is_some() && run.has_reply_ended;
-            let is_step_told = run.awaited_by.is_some() && run.is_straight && self.has_step_records;
+            let is_step_told = move |step: &Step| {
+                let is_recorded =
+                    self.has_step_records || self.has_patch_records && step.action == Action::Patch;
+                run.awaited_by.is_some() && run.is_straight && is_recorded
+            };
             run.due().map(move |(place, step)| Due {
                 id: StepId { call: run.call.clone(), place: *place },
                 step,
                 since: run.since,
                 began: run.began,
                 is_certain: run.is_straight,
-                would_tell: is_end_told || is_step_told,
+                would_tell: is_end_told || is_step_told(step),
                 is_followed: run.steps.last().is_some_and(|(_, last)| last.wave > step.wave),
                 laps: run.laps,
                 lap_began: run.lap_began,

@@ -27,11 +27,14 @@ use crate::details::Details;
 use crate::evidence::{Evidence, Role};
 use crate::ids::SessionId;
 use crate::jsonl::{Bulk, Footing, Format, Object, Unknown};
+use crate::source::is_at_least;
 use crate::transcript::Conversation;
 use crate::turn::{Event, Phase, Turn};
 
 /// Holds the thread's id in the environment of each of its commands.
 pub(super) const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
+/// The first version that is known to record the end of a patch.
+const FIRST_WITH_PATCH_RECORDS: [u32; 3] = [0, 120, 0];
 
 #[rustfmt::skip]
 const BOOKKEEPING: &[&str] = &[
@@ -77,6 +80,8 @@ impl Rollout {
         self.details.cwd = meta.string("cwd");
         self.details.branch = meta.object("git").string("branch");
         self.details.version = meta.string("cli_version");
+        self.calls.has_patch_records =
+            is_at_least(self.details.version.as_deref(), FIRST_WITH_PATCH_RECORDS) == Some(true);
         Event::Dropped
     }
 
@@ -112,7 +117,12 @@ impl Rollout {
                 Vec::new()
             }
             "token_count" => {
+                let before = self.usage.context;
                 self.usage.note(event);
+                // Old versions tell the end of a reply only by counting its tokens.
+                if self.usage.context != before {
+                    self.calls.end_reply();
+                }
                 Vec::new()
             }
             "thread_settings_applied" => {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use watcher::Now;
 
 use super::Rollout;
 use crate::evidence::Role;
@@ -19,6 +20,8 @@ pub(crate) struct Thread<'a> {
     pub(crate) writer: Option<Pid>,
     pub(crate) loaded: Option<Timestamp>,
     pub(crate) name: Option<&'a str>,
+    /// The present, by the clock that stamps its records.
+    pub(crate) now: Now,
 }
 
 impl<'a> Thread<'a> {

@@ -40,17 +40,7 @@ pub(super) fn review(output: &Object) -> Option<Excerpt> {
 
 /// Takes the arguments of a call that asks questions.
 pub(super) fn question(arguments: &str) -> Option<Excerpt> {
-    let arguments = Object::parse(arguments)?;
-    let questions = arguments.objects("questions");
-    let words = |question: &Object| question.string("question").or_else(|| question.string("title"));
-    let with_choices = |question: &Object| {
-        let labelled =
-            question.objects("options").iter().filter_map(|option| option.string("label")).collect();
-        let choices: Vec<String> = question.get("options").unwrap_or(labelled);
-        Vec::from_iter(words(question).into_iter().chain(choices)).join("\n- ")
-    };
-    let passage = Vec::from_iter(questions.iter().map(with_choices)).join("\n");
-    Some(Excerpt::of(&words(questions.first()?)?)?.with_passage(&passage))
+    Excerpt::of_questions(&Object::parse(arguments)?.objects("questions"))
 }
 
 /// Takes the arguments of `request_permissions`.

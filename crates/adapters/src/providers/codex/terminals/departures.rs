@@ -39,11 +39,11 @@ impl Departures {
         for thread in threads {
             let Some(seat) = self.0.get_mut(thread.id()) else { continue };
             if seat.terminals.extract_if(.., |pid| world.has_ended(*pid)).count() > 0 {
-                terminals.list_since(Some(world.now.wall), world);
+                terminals.list_since(Some(world.now.steady), world);
                 let shown =
                     whereabouts::among(terminals.clients(), thread.name, thread.folder(), &*world.panes);
                 if shown == Whereabouts::Closed {
-                    seat.leave(world);
+                    seat.leave(thread);
                 }
             }
         }
@@ -64,15 +64,17 @@ impl Departures {
         }
         let last_used =
             others().filter(|it| it.rollout.role == Role::Conversation).max_by_key(|it| it.turn().began);
-        let Some(seat) = last_used.and_then(|thread| self.0.get_mut(thread.id())) else { return };
+        let Some((last_used, seat)) = last_used.and_then(|it| Some((it, self.0.get_mut(it.id())?))) else {
+            return;
+        };
         let is_subagent = threads.iter().any(|it| it.id() == new && it.rollout.role != Role::Conversation);
         if let [only] = seat.terminals[..]
-            && seat.ended < Some(loaded)
+            && seat.ended.map(|at| last_used.now.place(at)) < Some(world.now.place(loaded))
             && !is_subagent
-            && terminals.list_since(Some(loaded), world)
+            && terminals.list_since(Some(world.now.place(loaded)), world)
             && terminals.clients().map(|client| client.pid).eq([only])
         {
-            seat.leave(world);
+            seat.leave(last_used);
         }
     }
 
@@ -92,19 +94,19 @@ impl Seat {
         let present = |terminals: &Terminals| -> Vec<Pid> {
             terminals.clients_in(thread.folder()).filter(|&pid| !world.has_ended(pid)).collect()
         };
-        terminals.list_since(thread.loaded, world);
+        terminals.list_since(thread.loaded.map(|at| world.now.place(at)), world);
         let mut seat = Seat { ended: thread.turn().heard, terminals: Vec::new(), left: None };
         if terminals.is_served(thread) {
             if present(terminals).is_empty() {
-                terminals.list_since(seat.ended, world);
+                terminals.list_since(seat.ended.map(|at| thread.now.place(at)), world);
             }
             seat.terminals = present(terminals);
         }
         seat
     }
 
-    fn leave(&mut self, world: &World) {
-        (self.left, self.terminals) = (Some(world.now.wall), Vec::new());
+    fn leave(&mut self, thread: &Thread) {
+        (self.left, self.terminals) = (Some(thread.now.wall), Vec::new());
     }
 }
 

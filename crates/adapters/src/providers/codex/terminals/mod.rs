@@ -8,7 +8,6 @@ mod whereabouts;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use watcher::Steady;
 
 pub(super) use self::departures::Departures;
@@ -59,11 +58,11 @@ impl Terminals {
         if thread.rollout.details.client != Client::Terminal || thread.writer.is_none() {
             return Shown::Nowhere;
         }
-        self.list_since(thread.loaded, world);
+        self.list_since(thread.loaded.map(|at| world.now.place(at)), world);
         let shown = self.read_titles(thread, others, world);
         // A terminal can attach to a loaded thread, which only its next turn gives away.
         let may_have_attached = !matches!(shown, Shown::In(..)) && self.is_served(thread);
-        if may_have_attached && self.list_since(thread.turn().began, world) {
+        if may_have_attached && self.list_since(thread.turn().began.map(|at| thread.now.place(at)), world) {
             return self.read_titles(thread, others, world);
         }
         shown
@@ -124,8 +123,8 @@ impl Terminals {
     }
 
     /// Lists them again, unless that has been done since `moment`. Returns whether it did.
-    fn list_since(&mut self, moment: Option<Timestamp>, world: &World) -> bool {
-        let is_stale = self.listed.is_none_or(|listed| moment.is_some_and(|it| listed < world.now.place(it)));
+    fn list_since(&mut self, moment: Option<Steady>, world: &World) -> bool {
+        let is_stale = self.listed.is_none_or(|listed| Some(listed) < moment);
         if is_stale {
             if let Some(fresh) = Terminals::list(&*world.processes) {
                 *self = fresh;
