@@ -37,7 +37,7 @@ enum Task {
     Smoke(smoke::Options),
     /// Build for Windows, and run the desktop and the scenarios under Wine
     #[cfg(target_os = "linux")]
-    Wine,
+    Wine(wine::Arguments),
     /// Run many sessions for a long time, counting alerts and watching for leaks
     Soak(soak::Options),
     /// Take the pictures in docs/images
@@ -55,7 +55,7 @@ fn main() -> Result<()> {
         Task::E2e(arguments) => e2e::run(arguments),
         Task::Smoke(options) => smoke::run(options),
         #[cfg(target_os = "linux")]
-        Task::Wine => wine::run(),
+        Task::Wine(arguments) => wine::run(arguments),
         Task::Soak(options) => soak::run(options),
         Task::Screenshots(arguments) => screenshots::run(arguments),
         #[cfg(target_os = "linux")]

@@ -19,19 +19,30 @@ const TRAY_ICON: [&str; 2] = ["1270", "790"];
 const WALLPAPER: [&str; 2] = ["20", "400"];
 const DRAWING: Duration = Duration::from_secs(3);
 
+/// Nothing may offer to install .NET or a browser. Without the mount manager, a look at a file does not ask
+/// another process for its volume's serial number, which a simulated day would do 400,000 times.
+const LEFT_OUT: &str = "mscoree,mshtml,mountmgr.sys=";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Play only these, as `simulate` names them, and leave out the desktop
+    scenarios: Vec<PathBuf>,
+}
+
 struct Wine {
     folder: PathBuf,
     display: String,
     _screen: Process,
 }
 
-pub fn run() -> Result<()> {
+pub fn run(Arguments { scenarios }: Arguments) -> Result<()> {
     let wine = Wine::start()?;
     wine.build()?;
-    wine.try_the_desktop()?;
-    succeed(wine.xtask(&["simulate"]).current_dir(project::root()))?;
-    println!("The pictures are in {}.", wine.folder.display());
-    Ok(())
+    if scenarios.is_empty() {
+        wine.try_the_desktop()?;
+        println!("The pictures are in {}.", wine.folder.display());
+    }
+    succeed(wine.xtask(&["simulate", "--quiet"]).args(scenarios))
 }
 
 impl Wine {
@@ -130,7 +141,7 @@ impl Wine {
             ("RUSTC_BOOTSTRAP", "1"),
             ("SCREEN", SCREEN),
             ("WINEDEBUG", "-all"),
-            ("WINEDLLOVERRIDES", "mscoree,mshtml="),
+            ("WINEDLLOVERRIDES", LEFT_OUT),
         ]);
         command
     }
