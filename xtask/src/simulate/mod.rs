@@ -14,7 +14,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
 
@@ -30,6 +30,7 @@ pub struct Arguments {
     quiet: bool,
 }
 
+#[derive(Default)]
 struct Outcome {
     timeline: Vec<(Duration, String)>,
     /// Empty if all went as expected.
@@ -49,7 +50,8 @@ pub fn run(Arguments { mut scenarios, desktop, quiet }: Arguments) -> Result<()>
     }
     let mut failed = 0;
     for file in &files {
-        let outcome = play_file(file).with_context(|| file.display().to_string())?;
+        let outcome = play_file(file)
+            .unwrap_or_else(|error| Outcome { faults: vec![format!("{error:#}")], ..Outcome::default() });
         println!("{} {}", if outcome.faults.is_empty() { "ok    " } else { "FAILED" }, name_of(file));
         if !quiet {
             outcome.timeline.iter().for_each(|(at, line)| println!("    {:<9}{line}", run::time(*at)));

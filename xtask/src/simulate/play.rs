@@ -65,11 +65,10 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
             };
             actual.push((scenario.notices.iter().find(is_it).map_or(*at, |(due, _)| *due), line.clone()));
         }
-        Ok(Outcome {
-            timeline,
-            faults: diff(expected, actual),
-            crash_points: run.machine.state().crash_points,
-        })
+        let machine = run.machine.state();
+        let mut faults = diff(expected, actual);
+        faults.extend(machine.spared.iter().map(|name| format!("nothing called `{name}` crashed or hung")));
+        Ok(Outcome { timeline, faults, crash_points: machine.crash_points })
     })
 }
 
@@ -99,7 +98,7 @@ async fn take(step: &Step, run: &mut Run, cast: &mut Cast) -> Result<()> {
             run.machine.state().user_is_at = name.as_ref().map(|name| cast.0[name].id.clone())
         }
         Step::StartMonitor | Step::RestartMonitor => run.start_monitor().await?,
-        Step::Crash { actor, times } => run.machine.state().crashes.extend([(actor.clone(), *times)]),
+        Step::Crash { actor, times } => run.machine.crash(actor, *times),
         Step::Flaw(flaw, true) => run.machine.state().flaws.extend([*flaw]),
         Step::Flaw(flaw, false) => run.machine.state().flaws.retain(|other| other != flaw),
         Step::Hang(owner, hangs) => run.machine.hang(owner, *hangs),
@@ -196,9 +195,10 @@ impl Cast {
 
     /// A claim is a state, or `field=value` with the JSON's names, as in `context/tokens=64000`.
     fn fields(&self, json: &Value, claims: &[String]) -> Vec<String> {
-        let value = |field: &str| match json.pointer(&format!("/{field}")).unwrap_or(&Value::Null) {
-            Value::String(text) => self.name_of(text),
-            other => other.to_string(),
+        let value = |field: &str| match json.pointer(&format!("/{field}")) {
+            Some(Value::String(text)) => self.name_of(text),
+            Some(other) => other.to_string(),
+            None => "missing".to_owned(),
         };
         let fact = |claim: &String| {
             claim

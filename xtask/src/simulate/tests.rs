@@ -25,6 +25,9 @@ fn a_wrong_expectation_fails() {
         ("2.5s alerts a your_turn\n3s shows a working", "+3s       shows a your_turn"),
         ("4s alerts a your_turn", "-4s       alerts a your_turn"),
         ("3s shows a your_turn", "+2.5s     alerts a your_turn"),
+        ("3s shows a exerpt=null", "+3s       shows a exerpt=missing"),
+        ("3s nobody crashes\n4s shows a your_turn", "nothing called `nobody` crashed or hung"),
+        ("3s nobody files-hang\n4s shows a your_turn", "nothing called `nobody` crashed or hung"),
     ] {
         let faults = faults(&format!("{turn}{expectation}"));
         assert!(faults.iter().any(|fault| fault == line), "{faults:#?}");
@@ -41,6 +44,15 @@ fn a_tape_with_a_wrong_truth_fails() {
     for fault in ["was not shown", "raised no alert", "false needs_input alert"] {
         assert!(faults.contains(fault), "{faults}");
     }
+}
+
+#[test]
+fn a_tape_that_checks_nothing_fails() {
+    let play = |line: &str| tape::play(&format!("{{\"started_at\":\"2027-01-05T12:00:00Z\"}}\r\n\r\n{line}"));
+    assert!(play(r#"{"t":1,"op":"restart"}"#).is_err());
+    let of_nobody = r#"{"t":1,"op":"expect","session":"a","fields":{"pid":null}}"#;
+    assert_eq!(play(of_nobody).unwrap().faults, ["pid was missing at 1.0s"]);
+    assert!(play(&format!("{of_nobody}\n{}", of_nobody.replace("expect", "expcet"))).is_err());
 }
 
 /// Actors crash before a handler, and in the middle of one after their state has changed. Short scenarios

@@ -2,6 +2,7 @@
 
 mod processes;
 mod rim;
+mod stage;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,16 +10,13 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use adapters::Pid;
-use adapters::process::{self, Presence};
-use anyhow::{Context, Result};
+use adapters::process;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use watcher::Inbox;
-use yourturn::pipeline::{Job, Rim};
-
-use crate::agents::{COMMAND_VARIABLE, Condition, Effect, Stage, WORKER_VARIABLE, change_file};
+use yourturn::pipeline::Job;
 
 /// A way in which a system falls short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
@@ -50,7 +48,9 @@ pub struct State {
     /// The session whose pane the user is in.
     pub user_is_at: Option<String>,
     /// How many more times each actor crashes, as soon as it can.
-    pub crashes: BTreeMap<String, usize>,
+    crashes: BTreeMap<String, usize>,
+    /// The actors and threads that were told to crash or hang, and have not yet done so.
+    pub spared: BTreeSet<String>,
     /// How many places for a crash all actors have passed, and the number of one to crash at.
     pub crash_points: usize,
     pub crash_at: Option<usize>,
@@ -94,6 +94,7 @@ impl Machine {
             shows_presence: false,
             user_is_at: None,
             crashes: BTreeMap::new(),
+            spared: BTreeSet::new(),
             crash_points: 0,
             hung: BTreeMap::new(),
             crash_at: None,
@@ -119,10 +120,16 @@ impl Machine {
         self.state().insert(entry);
     }
 
+    pub fn crash(&self, actor: &str, times: usize) {
+        self.state().crashes.insert(actor.to_owned(), times);
+        self.state().spared.insert(actor.to_owned());
+    }
+
     /// Makes all work on the files of `owner` hang, or lets it go on.
     pub fn hang(&self, owner: &str, hangs: bool) {
         if hangs {
             self.state().hung.entry(owner.to_owned()).or_default();
+            self.state().spared.insert(owner.to_owned());
         } else {
             let waiting = self.state().hung.remove(owner);
             waiting.into_iter().flatten().for_each(|job| job());
@@ -149,50 +156,6 @@ impl Machine {
         subscriptions.retain(|subscription| subscription.strong_count() > 0);
         subscriptions.iter().filter_map(Weak::upgrade).collect()
     }
-
-    /// Like inotify, it reports only the topmost new folder, and only to who watches the one above.
-    fn touch(&self, path: &Path, effect: &Effect) -> Result<()> {
-        let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
-        let reported = path.ancestors().take_while(|above| !above.exists()).last().unwrap_or(path).to_owned();
-        let is_to_open_file = modified.is_some() && matches!(effect, Effect::Append(..));
-        if let Some(file) = change_file(&self.home, effect)? {
-            let frozen = modified.filter(|_| is_to_open_file && self.has(Flaw::FreezesFileTimes));
-            file.set_modified(frozen.map_or_else(|| self.wall_time().try_into(), Ok)?)?;
-        }
-        if self.has(Flaw::LosesEvents) || is_to_open_file && self.has(Flaw::IsSilentAboutOpenFiles) {
-            return Ok(());
-        }
-        for subscription in self.subscriptions() {
-            if reported.parent().is_some_and(|folder| subscription.folders.lock().contains(folder)) {
-                subscription.inbox.changed(reported.clone());
-            }
-        }
-        Ok(())
-    }
-
-    fn listed(&self, is_wanted: impl Fn(&process::Process) -> bool) -> Option<Vec<Pid>> {
-        let pids = self
-            .state()
-            .processes
-            .values()
-            .map(|it| &it.entry)
-            .filter(|it| is_wanted(it))
-            .map(|it| it.pid)
-            .collect();
-        (!self.has(Flaw::HidesProcesses)).then_some(pids)
-    }
-
-    fn holder(&self, file: &Path) -> Presence {
-        if self.has(Flaw::HidesLockHolders) || self.has(Flaw::HidesProcesses) {
-            return Presence::Unknown;
-        }
-        let state = self.state();
-        state
-            .processes
-            .iter()
-            .find(|(_, process)| process.held.contains(file))
-            .map_or(Presence::Absent, |(&pid, _)| Presence::Running(pid))
-    }
 }
 
 impl Process {
@@ -202,15 +165,6 @@ impl Process {
 }
 
 impl State {
-    fn start(&mut self, describe: impl FnOnce(&mut process::Process)) -> Pid {
-        self.last_pid += 1;
-        let pid = Pid(self.last_pid);
-        let mut entry = process::Process::new(pid, "agent");
-        describe(&mut entry);
-        self.insert(entry);
-        pid
-    }
-
     fn insert(&mut self, entry: process::Process) {
         let process = Process {
             entry,
@@ -223,67 +177,4 @@ impl State {
         };
         self.processes.insert(process.entry.pid, process);
     }
-
-    fn kill(&mut self, pid: Pid) {
-        self.processes.remove(&pid);
-        let orphans = self.processes.values_mut().filter(|it| it.entry.parent == Some(pid));
-        orphans.for_each(|orphan| orphan.entry.parent = None);
-    }
-}
-
-impl Stage for Machine {
-    fn home(&self) -> &Path {
-        &self.home
-    }
-
-    fn now(&self) -> Timestamp {
-        self.wall_time()
-    }
-
-    fn spawn(&mut self) -> Result<Pid> {
-        Ok(self.state().start(|_| {}))
-    }
-
-    fn spawn_as(&mut self, program: &str, folder: &Path) -> Result<Pid> {
-        Ok(self.state().start(|entry| {
-            *entry = process::Process::new(entry.pid, program);
-            (entry.cwd, entry.variables) = (Some(folder.to_owned()), variables([WORKER_VARIABLE]));
-        }))
-    }
-
-    fn impose(&mut self, pid: Pid, condition: Condition) -> Result<()> {
-        let state = &mut *self.state();
-        let process = state.processes.get_mut(&pid).context("no such process")?;
-        match condition {
-            Condition::Receives(receives) => process.receives = receives,
-            Condition::IsSuspended(is_suspended) => process.is_suspended = is_suspended,
-            Condition::Shows(text) => _ = state.panes.insert(pid, Pane { title: None, text: Some(text) }),
-        }
-        Ok(())
-    }
-
-    fn apply(&mut self, effect: Effect) -> Result<()> {
-        let change = |pid, change: &dyn Fn(&mut Process)| {
-            self.state().processes.get_mut(pid).into_iter().for_each(change)
-        };
-        match &effect {
-            Effect::Append(path, _) | Effect::Write(path, _) | Effect::Remove(path) => {
-                self.touch(&self.home.join(path), &effect)?
-            }
-            Effect::Hold(pid, path) => change(pid, &|process| process.held.extend([self.home.join(path)])),
-            Effect::Run(pid, thread) => {
-                _ = self.state().start(|command| {
-                    command.parent = Some(*pid);
-                    command.variables = variables([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE]);
-                })
-            }
-            Effect::Halt(pid) => self.state().processes.retain(|_, it| it.entry.parent != Some(*pid)),
-            Effect::Kill(pid) => self.state().kill(*pid),
-        }
-        Ok(())
-    }
-}
-
-fn variables<const N: usize>(settings: [(&str, &str); N]) -> Option<BTreeMap<String, String>> {
-    Some(settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into())
 }

@@ -56,6 +56,32 @@ impl Processes for Machine {
     }
 }
 
+impl Machine {
+    fn listed(&self, is_wanted: impl Fn(&process::Process) -> bool) -> Option<Vec<Pid>> {
+        let pids = self
+            .state()
+            .processes
+            .values()
+            .map(|it| &it.entry)
+            .filter(|it| is_wanted(it))
+            .map(|it| it.pid)
+            .collect();
+        (!self.has(Flaw::HidesProcesses)).then_some(pids)
+    }
+
+    fn holder(&self, file: &Path) -> Presence {
+        if self.has(Flaw::HidesLockHolders) || self.has(Flaw::HidesProcesses) {
+            return Presence::Unknown;
+        }
+        let state = self.state();
+        state
+            .processes
+            .iter()
+            .find(|(_, process)| process.held.contains(file))
+            .map_or(Presence::Absent, |(&pid, _)| Presence::Running(pid))
+    }
+}
+
 impl Panes for Machine {
     fn title(&self, pid: Pid) -> Option<String> {
         self.state().panes.get(&pid)?.title.clone()

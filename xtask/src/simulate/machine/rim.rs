@@ -68,6 +68,9 @@ impl Rim for Machine {
             .filter(|left| **left > 0)
             .map(|left| *left -= 1)
             .is_some();
+        if is_doomed {
+            state.spared.remove(&part.to_string());
+        }
         if is_doomed || state.crash_at == Some(state.crash_points) {
             drop(state);
             // Unlike `panic!`, this prints nothing.
@@ -78,10 +81,14 @@ impl Rim for Machine {
 
 impl Thread for FakeThread {
     fn run(&self, job: Job) {
-        if let Some(waiting) = self.0.state().hung.get_mut(&self.1) {
-            return waiting.push(job);
+        let mut state = self.0.state();
+        if let Some(waiting) = state.hung.get_mut(&self.1) {
+            waiting.push(job);
+            state.spared.remove(&self.1);
+        } else {
+            drop(state);
+            job();
         }
-        job();
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use adapters::Pid;
 use aggregator::Snapshot;
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -80,7 +80,8 @@ pub enum Operation {
     Mark {
         what: String,
     },
-    #[serde(other)]
+    /// What the agent's hooks, its daemon or a monitor said meanwhile. It is not played.
+    #[serde(rename = "hook", alias = "daemon", alias = "monitor")]
     SideChannel,
 }
 
@@ -97,9 +98,11 @@ pub struct Truth {
 }
 
 pub fn play(text: &str) -> Result<Outcome> {
-    let (header, rest) = text.split_once('\n').context("the tape is empty")?;
-    let header: Header = serde_json::from_str(header)?;
-    let entries: Vec<Entry> = rest.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    let mut lines = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    let header = Header::deserialize(&mut lines)?;
+    let entries: Vec<Entry> = lines.into_iter().collect::<Result<_, _>>()?;
+    let is_claim = |entry: &Entry| matches!(entry.operation, Operation::Truth(_) | Operation::Expect { .. });
+    ensure!(entries.iter().any(is_claim), "the tape expects nothing");
     simulate(header.started_at, async |run| {
         run.start_monitor().await?;
         let has_processes = entries.iter().any(|entry| matches!(entry.operation, Operation::Process(_)));
@@ -131,6 +134,9 @@ pub fn play(text: &str) -> Result<Outcome> {
 
 fn differences(snapshot: &Snapshot, id: &str, expected: &Map<String, Value>) -> Vec<String> {
     let row = json!(snapshot.sessions.iter().find(|session| session.id.as_str() == id));
-    let wrong = expected.iter().filter(|(field, value)| row[field] != **value);
-    wrong.map(|(field, value)| format!("{field} was {}, not {value},", row[field])).collect()
+    let difference = |(field, value): (&String, &Value)| match row.get(field) {
+        Some(found) => (found != value).then(|| format!("{field} was {found}, not {value},")),
+        None => Some(format!("{field} was missing")),
+    };
+    expected.iter().filter_map(difference).collect()
 }
