@@ -15,6 +15,7 @@ mod screenshots;
 mod simulate;
 mod smoke;
 mod soak;
+mod tmux;
 #[cfg(target_os = "linux")]
 mod wine;
 

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
+#[cfg(unix)]
+use rustix::process::{Pid, Signal};
 
 /// A process that ends when this is dropped.
 pub struct Process(Child);
@@ -23,12 +25,20 @@ impl Process {
         Ok(self.0.try_wait()?)
     }
 
-    /// Sends SIGTERM and waits for the end.
-    pub fn terminate(&mut self) -> Result<()> {
+    pub fn wait_for_end(&mut self) -> Result<ExitStatus> {
+        wait_until("a process ends", || Ok(self.exit_status()?.is_some()))?;
+        Ok(self.0.wait()?)
+    }
+
+    /// Sends SIGTERM, where there is such a thing, and waits for the end.
+    pub fn terminate(&mut self) -> Result<ExitStatus> {
         if self.exit_status()?.is_none() {
-            Command::new("kill").arg(self.id().to_string()).status()?;
+            #[cfg(unix)]
+            rustix::process::kill_process(Pid::from_child(&self.0), Signal::TERM)?;
+            #[cfg(not(unix))]
+            self.0.kill()?;
         }
-        wait_until("a process ends", || Ok(self.exit_status()?.is_some()))
+        self.wait_for_end()
     }
 }
 
@@ -38,6 +48,30 @@ impl Drop for Process {
             let _ = self.0.kill().and_then(|()| self.0.wait());
         }
     }
+}
+
+/// What a process has open.
+pub struct Descriptors {
+    /// The monitor has one of these for each agent whose end it awaits.
+    pub of_processes: u64,
+    pub others: u64,
+}
+
+impl Descriptors {
+    pub fn of(pid: u32) -> Result<Descriptors> {
+        let targets =
+            fs::read_dir(format!("/proc/{pid}/fd"))?.filter_map(|fd| fd.ok()?.path().read_link().ok());
+        let (of_processes, others): (Vec<_>, Vec<_>) =
+            targets.partition(|target| target.is_relative() && target.to_string_lossy().contains("pidfd"));
+        Ok(Descriptors { of_processes: of_processes.len() as u64, others: others.len() as u64 })
+    }
+}
+
+/// Runs a command that must succeed, and lets it print.
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| cannot_run(command))?;
+    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
+    Ok(())
 }
 
 /// What a command that must succeed prints, without the white space around it.

@@ -4,7 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+
+use crate::process::succeed;
 
 #[derive(Clone, Copy)]
 pub enum Build {
@@ -38,7 +40,7 @@ impl Build {
             }
         };
         cargo.arg("build").args(arguments.split(' ')).arg("--target-dir").arg(target()).current_dir(root());
-        ensure!(cargo.status()?.success(), "the build failed");
+        succeed(&mut cargo)?;
         Ok(target().join(folder).join(format!("yourturn{}", env::consts::EXE_SUFFIX)))
     }
 

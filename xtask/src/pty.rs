@@ -2,14 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{ptr, thread};
 
 use anyhow::{Context, Result};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, Winsize};
 
 use crate::process::Process;
 
@@ -72,11 +74,11 @@ impl Pty {
 pub fn spawn(mut command: Command, columns: u16, lines: u16) -> Result<(Process, File)> {
     let (screen, terminal) = open_terminal(columns, lines)?;
     command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
-    // SAFETY: the closure makes two system calls, and neither locks nor allocates. Its input is open.
+    // SAFETY: the closure makes two system calls, and neither locks nor allocates.
     unsafe {
         command.pre_exec(|| {
             rustix::process::setsid()?;
-            Ok(rustix::process::ioctl_tiocsctty(BorrowedFd::borrow_raw(libc::STDIN_FILENO))?)
+            Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
         })
     };
     Ok((Process::spawn(&mut command)?, File::from(screen)))
@@ -96,15 +98,10 @@ pub fn stamp(mut output: impl Read + Send + 'static) -> Receiver<Chunk> {
 
 /// The side that is read, and the side that a program is given.
 pub fn open_terminal(columns: u16, lines: u16) -> io::Result<(OwnedFd, OwnedFd)> {
-    let size = libc::winsize { ws_row: lines, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
-    let (mut screen, mut terminal) = (0, 0);
-    // SAFETY: the name and the settings may be null, and on success both descriptors are new and ours.
-    let (screen, terminal) = unsafe {
-        if libc::openpty(&mut screen, &mut terminal, ptr::null_mut(), ptr::null(), &size) != 0 {
-            return Err(io::Error::last_os_error());
-        }
-        (OwnedFd::from_raw_fd(screen), OwnedFd::from_raw_fd(terminal))
-    };
-    // Copies are not inherited by other children, as the originals would be.
-    Ok((screen.try_clone()?, terminal.try_clone()?))
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = pty::openpt(flags)?;
+    pty::unlockpt(&screen)?;
+    termios::tcsetwinsize(&screen, Winsize { ws_row: lines, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 })?;
+    let terminal = pty::ioctl_tiocgptpeer(&screen, flags)?;
+    Ok((screen, terminal))
 }

@@ -2,10 +2,8 @@
 //! and the user answers.
 
 use std::io::{self, BufRead};
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::PathBuf;
 
-use adapters::Provider;
 use aggregator::State;
 use anyhow::{Result, ensure};
 
@@ -38,7 +36,7 @@ pub fn run(options: Options) -> Result<()> {
         }
         Ok(())
     };
-    let mut home = on_this_desktop(&Build::Debug.unless(options.binary.clone())?)?;
+    let mut home = Home::on_this_desktop(&Build::Debug.unless(options.binary.clone())?)?;
     let mut monitor = home.start()?;
     let mut agent = home.working("claude", "shop-api")?;
     passed("working")?;
@@ -61,24 +59,7 @@ pub fn run(options: Options) -> Result<()> {
     home.play(&mut agent, Action::Prompts)?;
     monitor.stream.expect(&agent, &["retracts answered"])?;
     passed("retracted")?;
-    home.run(&["quit"]).map(drop)
-}
-
-/// A scratch home that keeps the rest of our environment, without which there is no screen and Windows
-/// starts nothing.
-fn on_this_desktop(program: &Path) -> Result<Home> {
-    let mut home = Home::new(program)?;
-    for (name, value) in env::vars_os() {
-        let names_a_folder = name.to_string_lossy().starts_with("XDG_")
-            && name.to_string_lossy().ends_with("_HOME")
-            || Provider::ALL.iter().any(|provider| name == provider.root().variable);
-        if !names_a_folder {
-            home.variables.entry(name).or_insert(value);
-        }
-    }
-    for (variable, folder) in [("USERPROFILE", ""), ("APPDATA", "Roaming"), ("LOCALAPPDATA", "Local")] {
-        fs::create_dir_all(home.path(folder))?;
-        home.variables.insert(variable.into(), home.path(folder).into());
-    }
-    Ok(home)
+    home.run(&["quit"])?;
+    ensure!(monitor.process.wait_for_end()?.success(), "the monitor did not quit cleanly");
+    Ok(())
 }

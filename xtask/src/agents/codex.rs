@@ -35,7 +35,7 @@ pub(super) fn play(agent: &mut Agent, stage: &mut dyn Stage, action: Action, tex
             let line = format!("{}\n", json!({"id": agent.id, "thread_name": text}));
             return stage.apply(Effect::Append(".codex/session_index.jsonl".into(), line));
         }
-        Action::Delegates | Action::IsStampedByApp => bail!("only Claude does that"),
+        Action::Delegates | Action::IsStampedByApp | Action::Retries => bail!("only Claude does that"),
         _ => {}
     }
     let now = agent.now(stage);

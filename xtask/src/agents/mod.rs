@@ -1,5 +1,6 @@
 //! Make-believe agents, which leave the same traces as the real ones.
 
+mod action;
 mod claude;
 mod codex;
 mod copilot;
@@ -8,12 +9,12 @@ mod gemini;
 mod opencode;
 mod pi;
 mod real;
+mod stage;
 mod stand_in;
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use adapters::{Pid, Provider};
 use anyhow::{Context, Result, bail};
@@ -21,68 +22,21 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use uuid::{Builder, Uuid};
+use uuid::Builder;
+use yourturn::storage::files;
 
+pub use self::action::Action;
 pub use self::database::{Statement, commit};
 pub use self::real::RealStage;
+pub use self::stage::{Condition, Effect, Stage, change_file};
 pub use self::stand_in::StandIn;
+
+/// The user's words, where they do not matter.
+pub const PROMPT: &str = "Fix the login form";
 
 /// What tells Gemini's worker from its launcher, and its commands from its hooks. The others ignore both.
 pub const WORKER_VARIABLE: (&str, &str) = ("GEMINI_CLI_NO_RELAUNCH", "true");
 pub const COMMAND_VARIABLE: (&str, &str) = ("GEMINI_CLI", "1");
-
-/// What an agent or its user does. In a scenario it is written in kebab case, with one optional word
-/// or quoted text after it.
-#[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Action {
-    /// The agent starts, or resumes the session. Any other action implies this.
-    Opens,
-    /// The user submits the text.
-    Prompts,
-    Thinks,
-    /// Starts the shell command in the text.
-    Calls,
-    Returns,
-    /// Writes its final message, but does not end the turn yet.
-    Answers,
-    Completes,
-    /// Ends the turn with background agents at work.
-    Delegates,
-    /// With the HTTP status in the text.
-    Fails,
-    AsksPermission,
-    AsksQuestion,
-    /// The user grants the permission or answers the question.
-    IsAnswered,
-    IsInterrupted,
-    /// The user runs a command that the model does not answer.
-    RunsLocalCommand,
-    KeepsBooks,
-    IsRenamed,
-    /// Appends the text to its transcript, as one line.
-    Writes,
-    /// Its transcript is copied into the folder in the text, or else another project's or the archive.
-    IsCopied,
-    /// Codex moves the transcript. For Claude it is the desktop app's record that says so.
-    IsArchived,
-    /// Claude Desktop rewrites its record, with the title in the text.
-    IsStampedByApp,
-    /// Asks the model again, with nothing in between.
-    Retries,
-    /// Its connection starts to receive, and stops.
-    Streams,
-    FallsSilent,
-    /// Ctrl+Z, and `fg`.
-    IsSuspended,
-    IsContinued,
-    /// Its pane shows the text from now on, with `|` for a line break.
-    Draws,
-    /// Its clock is behind by the duration in the text from now on.
-    LagsBy,
-    Exits,
-    IsKilled,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Traits {
@@ -104,6 +58,7 @@ pub struct Agent {
     cwd: String,
     traits: Traits,
     process: Option<(Pid, Timestamp)>,
+    play: Play,
     has_written: bool,
     lag: Duration,
     turn: String,
@@ -111,54 +66,20 @@ pub struct Agent {
     call: Option<(String, bool)>,
 }
 
-/// A change to the machine. Paths are relative to the home.
-#[derive(Debug, Clone)]
-pub enum Effect {
-    Append(PathBuf, String),
-    Write(PathBuf, String),
-    Remove(PathBuf),
-    /// The process keeps the file open, and locks it if it is a lock.
-    Hold(Pid, PathBuf),
-    /// The process starts a command on behalf of this thread.
-    Run(Pid, String),
-    Halt(Pid),
-    Kill(Pid),
-}
-
-/// What the system or a terminal shows of a process.
-pub enum Condition {
-    Receives(bool),
-    IsSuspended(bool),
-    Shows(String),
-}
-
-/// Where agents play: the real machine, or the simulator's.
-pub trait Stage {
-    fn home(&self) -> &Path;
-    fn now(&self) -> Timestamp;
-    fn spawn(&mut self) -> Result<Pid>;
-    fn apply(&mut self, effect: Effect) -> Result<()>;
-
-    /// Starts a process that can be found by its name and its folder, as in a terminal.
-    fn spawn_as(&mut self, _program: &str, _folder: &Path) -> Result<Pid> {
-        self.spawn()
-    }
-
-    fn impose(&mut self, _: Pid, _: Condition) -> Result<()> {
-        bail!("only the simulator can do that")
-    }
-}
+/// Leaves the traces of an action, with its text, as one provider does.
+type Play = fn(&mut Agent, &mut dyn Stage, Action, &str) -> Result<()>;
 
 impl Agent {
     pub fn new(provider: Provider, project: &str, traits: Traits, now: Timestamp) -> Agent {
         let (id, cwd) = (new_id(now), format!("/home/dev/{project}"));
-        let (id, transcript) = match provider.name() {
-            "claude" => claude::name(id, &cwd, &traits),
-            "codex" => codex::name(id, now),
-            "copilot" => copilot::name(id),
-            "gemini" => gemini::name(id, project),
-            "pi" => pi::name(id, project),
-            _ => opencode::name(id),
+        let ((id, transcript), play): (_, Play) = match provider.name() {
+            "claude" => (claude::name(id, &cwd, &traits), claude::play),
+            "codex" => (codex::name(id, now), codex::play),
+            "copilot" => (copilot::name(id), copilot::play),
+            "gemini" => (gemini::name(id, project), gemini::play),
+            "opencode" => (opencode::name(id), opencode::play),
+            "pi" => (pi::name(id, project), pi::play),
+            other => panic!("{other} needs a make-believe agent in xtask/src/agents"),
         };
         Agent {
             provider,
@@ -167,6 +88,7 @@ impl Agent {
             cwd,
             traits,
             process: None,
+            play,
             has_written: false,
             lag: Duration::ZERO,
             turn: String::new(),
@@ -187,16 +109,8 @@ impl Agent {
         } else if action == Action::Opens {
             bail!("the session is open already");
         }
-        let play = match self.provider.name() {
-            "claude" => claude::play,
-            "codex" => codex::play,
-            "copilot" => copilot::play,
-            "gemini" => gemini::play,
-            "pi" => pi::play,
-            _ => opencode::play,
-        };
         if is_opening && action != Action::Opens {
-            play(self, stage, Action::Opens, "")?;
+            (self.play)(self, stage, Action::Opens, "")?;
         }
         match action {
             Action::Writes => stage.apply(Effect::Append(self.transcript.clone(), format!("{text}\n")))?,
@@ -209,12 +123,20 @@ impl Agent {
             }
             Action::Draws => self.impose(stage, Condition::Shows(text.replace('|', "\n")))?,
             Action::IsKilled => {}
-            _ => play(self, stage, action, text)?,
+            _ => (self.play)(self, stage, action, text)?,
         }
         match self.process.take_if(|_| matches!(action, Action::Exits | Action::IsKilled)) {
             Some((pid, _)) => stage.apply(Effect::Kill(pid)),
             None => Ok(()),
         }
+    }
+
+    /// Rewrites its transcript as though it had always worked in `folder`.
+    pub fn move_to(&mut self, home: &Path, folder: &Path) -> Result<()> {
+        let (transcript, folder) = (home.join(&self.transcript), folder.display().to_string());
+        let moved = fs::read_to_string(&transcript)?.replace(&self.cwd, &folder);
+        self.cwd = folder;
+        files::write_atomically(&transcript, moved.as_bytes())
     }
 
     /// Pi has no prompts for permission.
@@ -263,20 +185,9 @@ impl Agent {
     }
 }
 
-/// Carries out an effect on a file, and returns the file if it is still there.
-pub fn change_file(home: &Path, effect: &Effect) -> Result<Option<File>> {
-    let (path, text, appends) = match effect {
-        Effect::Append(path, text) => (home.join(path), text, true),
-        Effect::Write(path, text) => (home.join(path), text, false),
-        Effect::Remove(path) if home.join(path).exists() => {
-            return Ok(fs::remove_file(home.join(path)).map(|()| None)?);
-        }
-        _ => return Ok(None),
-    };
-    fs::create_dir_all(path.parent().unwrap_or(home))?;
-    let mut file = File::options().create(true).write(true).append(appends).truncate(!appends).open(path)?;
-    file.write_all(text.as_bytes())?;
-    Ok(Some(file))
+/// Makes the root of each provider, by which it counts as installed.
+pub fn install<'a>(providers: impl IntoIterator<Item = &'a Provider>, home: &Path) -> io::Result<()> {
+    providers.into_iter().try_for_each(|provider| fs::create_dir_all(provider.root().usual(home)))
 }
 
 /// Changes a file of JSON that several sessions share.
@@ -292,9 +203,7 @@ where
 
 fn new_id(now: Timestamp) -> String {
     let random = std::array::from_fn(|_| fastrand::u8(..));
-    Uuid::to_string(
-        &Builder::from_unix_timestamp_millis(now.as_millisecond().unsigned_abs(), &random).into_uuid(),
-    )
+    Builder::from_unix_timestamp_millis(now.as_millisecond().unsigned_abs(), &random).into_uuid().to_string()
 }
 
 /// The fields of both objects.

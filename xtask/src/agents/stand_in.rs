@@ -3,16 +3,27 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use adapters::Pid;
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use super::{COMMAND_VARIABLE, Effect, WORKER_VARIABLE, change_file};
 
 /// It ends when its input does, so it never outlives this.
 pub struct StandIn(Child);
+
+#[derive(Serialize, Deserialize)]
+enum Order {
+    /// Take this program's name, and sit in a terminal.
+    Pose(String),
+    Hold(PathBuf),
+    /// Start a command for this thread.
+    Run(String),
+    Halt,
+}
 
 impl StandIn {
     /// `adjust` can give it a name or a variable.
@@ -30,7 +41,7 @@ impl StandIn {
             #[cfg(unix)]
             std::os::unix::process::CommandExt::arg0(command, program);
         })?;
-        stand_in.order(&format!("pose {program}"))?;
+        stand_in.order(Order::Pose(program.to_owned()))?;
         Ok(stand_in)
     }
 
@@ -41,9 +52,9 @@ impl StandIn {
     /// Carries out an effect of its agent, whichever pid that names.
     pub fn apply(&mut self, home: &Path, effect: &Effect) -> Result<()> {
         match effect {
-            Effect::Hold(_, path) => self.order(&format!("hold {}", home.join(path).display())),
-            Effect::Run(_, thread) => self.order(&format!("run {thread}")),
-            Effect::Halt(_) => self.order("halt"),
+            Effect::Hold(_, path) => self.order(Order::Hold(home.join(path))),
+            Effect::Run(_, thread) => self.order(Order::Run(thread.clone())),
+            Effect::Halt(_) => self.order(Order::Halt),
             // Waiting closes its input.
             Effect::Kill(_) => Ok(self.0.wait().map(drop)?),
             Effect::Append(..) | Effect::Write(..) | Effect::Remove(_) => change_file(home, effect).map(drop),
@@ -57,38 +68,37 @@ impl StandIn {
         let (mut held, mut command) = (BTreeMap::new(), None);
         let (orders, mut replies) = own_streams()?;
         for line in BufReader::new(orders).lines() {
-            match line?.split_once(' ') {
-                Some(("hold", path)) if !held.contains_key(path) => {
-                    let file = File::options().read(true).append(true).open(path)?;
-                    if path.ends_with(".lock") {
-                        file.lock()?;
-                    }
-                    held.insert(path.to_owned(), file);
-                }
-                Some(("run", thread)) => {
-                    _ = command.replace(StandIn::start(|it| {
-                        _ = it.envs([("CODEX_THREAD_ID", thread), COMMAND_VARIABLE])
-                    })?)
-                }
+            match serde_json::from_str(&line?)? {
                 #[cfg(target_os = "linux")]
-                Some(("pose", program)) => {
+                Order::Pose(program) => {
                     fs::write("/proc/self/comm", program)?;
                     let (screen, terminal) = crate::pty::open_terminal(80, 24)?;
                     rustix::stdio::dup2_stdin(&terminal)?;
                     rustix::stdio::dup2_stdout(&terminal)?;
-                    held.insert(String::new(), screen.into());
+                    held.insert(PathBuf::new(), screen.into());
                 }
-                Some(_) => {}
-                None => command = None,
+                Order::Hold(path) if !held.contains_key(&path) => {
+                    let file = File::options().read(true).append(true).open(&path)?;
+                    if path.extension().is_some_and(|extension| extension == "lock") {
+                        file.lock()?;
+                    }
+                    held.insert(path, file);
+                }
+                Order::Run(thread) => {
+                    let variables = [("CODEX_THREAD_ID", thread.as_str()), COMMAND_VARIABLE];
+                    command.replace(StandIn::start(|it| _ = it.envs(variables))?);
+                }
+                Order::Halt => drop(command.take()),
+                _ => {}
             }
             writeln!(replies)?;
         }
         Ok(())
     }
 
-    fn order(&mut self, order: &str) -> Result<()> {
+    fn order(&mut self, order: Order) -> Result<()> {
         let (input, output) = self.0.stdin.as_mut().zip(self.0.stdout.as_mut()).context("it has ended")?;
-        writeln!(input, "{order}")?;
+        writeln!(input, "{}", serde_json::to_string(&order)?)?;
         Ok(output.read_exact(&mut [0])?)
     }
 }

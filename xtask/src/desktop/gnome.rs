@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use yourturn::storage::files;
 
-use super::{Desktop, aim};
+use super::{Desktop, USUAL_SIZE, aim};
 use crate::process::wait_until;
 
 pub struct Gnome {
@@ -15,7 +15,7 @@ pub struct Gnome {
 impl Gnome {
     /// `program` is installed as an app, since GNOME treats the banners of one that is not more loosely.
     pub fn start(program: &Path) -> Result<Gnome> {
-        let mut desktop = Desktop::without_window_manager((1280, 800))?;
+        let mut desktop = Desktop::without_window_manager(USUAL_SIZE)?;
         let entry = format!("[Desktop Entry]\nType=Application\nName=yourturn\nExec={}\n", program.display());
         files::write_atomically(
             &desktop.home().join(".local/share/applications/yourturn.desktop"),

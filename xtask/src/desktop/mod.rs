@@ -3,20 +3,23 @@
 
 mod gnome;
 mod icon;
+mod screen;
 mod sight;
 
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+use yourturn::storage::files;
 
 pub use self::gnome::Gnome;
 pub use self::icon::Icon;
+pub use self::screen::{Screen, USUAL_SIZE};
 pub use self::sight::{DISMISS, LIST, OPEN, OTHERS, PANEL, SNOOZE, aim};
 use crate::process::{Process, output, wait_until};
 
@@ -25,21 +28,25 @@ pub const TRAY_ICON: (i32, i32) = (18, 16);
 
 pub struct Desktop {
     daemons: Vec<Process>,
-    display: String,
+    screen: Screen,
     folder: TempDir,
 }
 
 impl Desktop {
     /// A whole desktop.
     pub fn start() -> Result<Desktop> {
-        let mut desktop = Desktop::bare((1280, 800))?;
+        let mut desktop = Desktop::bare()?;
         desktop.daemons.push(desktop.start_notifications()?);
         desktop.daemons.push(desktop.start_tray()?);
         Ok(desktop)
     }
 
     /// A desktop with no tray and no notification daemon.
-    pub fn bare(size: (u32, u32)) -> Result<Desktop> {
+    pub fn bare() -> Result<Desktop> {
+        Desktop::bare_of_size(USUAL_SIZE)
+    }
+
+    pub fn bare_of_size(size: &str) -> Result<Desktop> {
         let mut desktop = Desktop::without_window_manager(size)?;
         desktop.daemons.push(desktop.spawn(&["openbox", "--sm-disable"])?);
         wait_until("Openbox starts", || {
@@ -48,17 +55,10 @@ impl Desktop {
         Ok(desktop)
     }
 
-    fn without_window_manager((width, height): (u32, u32)) -> Result<Desktop> {
+    fn without_window_manager(size: &str) -> Result<Desktop> {
         let folder = tempfile::Builder::new().prefix("desktop.").tempdir()?;
-        let mut desktop = Desktop { daemons: Vec::new(), display: String::new(), folder };
+        let mut desktop = Desktop { daemons: Vec::new(), screen: Screen::start(size)?, folder };
         desktop.write_settings()?;
-
-        let (screen, number) = (format!("{width}x{height}x24"), desktop.path("display"));
-        let mut xvfb = desktop.command("Xvfb");
-        xvfb.args(["-displayfd", "1", "-screen", "0", &screen, "-dpi", "96", "-nolisten", "tcp", "-noreset"]);
-        desktop.daemons.push(Process::spawn(xvfb.stdout(File::create(&number)?).stderr(Stdio::null()))?);
-        wait_until("Xvfb starts", || Ok(fs::read_to_string(&number)?.ends_with('\n')))?;
-        desktop.display = format!(":{}", fs::read_to_string(&number)?.trim());
 
         let settings = format!("--config-file={}", desktop.path("bus.conf").display());
         desktop.daemons.push(desktop.serve("org.freedesktop.DBus", &["dbus-daemon", "--nofork", &settings])?);
@@ -99,7 +99,7 @@ impl Desktop {
             ("PATH", env::var_os("PATH").unwrap_or_default()),
             ("HOME", self.home().into()),
             ("XDG_RUNTIME_DIR", self.path("run").into()),
-            ("DISPLAY", self.display.clone().into()),
+            ("DISPLAY", self.screen.display.clone().into()),
             ("DBUS_SESSION_BUS_ADDRESS", bus.clone()),
             ("DBUS_SYSTEM_BUS_ADDRESS", bus),
             ("GIO_USE_VFS", "local".into()),
@@ -137,10 +137,6 @@ impl Desktop {
         self.run(&["xdotool", "getwindowfocus"])
     }
 
-    pub fn screenshot(&self, file: &Path) -> Result<()> {
-        self.run(&["import", "-window", "root", &file.to_string_lossy()]).map(drop)
-    }
-
     /// Starts a program and waits until it owns `name` on the bus.
     fn serve(&self, name: &str, words: &[&str]) -> Result<Process> {
         let process = self.spawn(words)?;
@@ -151,7 +147,7 @@ impl Desktop {
     }
 
     fn write_settings(&self) -> Result<()> {
-        yourturn::storage::files::create_private(&self.path("run"))?;
+        files::create_private(&self.path("run"))?;
         let bus = include_str!("bus.conf").replace("{folder}", &self.folder.path().to_string_lossy());
         // The only service that the bus can start, so that one left out stays out.
         let xfconf = fs::read_to_string("/usr/share/dbus-1/services/org.xfce.Xfconf.service")
@@ -163,7 +159,7 @@ impl Desktop {
             (panel, include_str!("xfce4-panel.xml")),
             ("home/.config/dunst/dunstrc", include_str!("dunstrc")),
         ] {
-            yourturn::storage::files::write_atomically(&self.path(file), text.as_bytes())?;
+            files::write_atomically(&self.path(file), text.as_bytes())?;
         }
         Ok(())
     }

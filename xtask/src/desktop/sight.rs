@@ -65,9 +65,14 @@ impl Desktop {
         })
     }
 
-    /// It does not ask the notification daemon, which may be frozen.
-    pub fn expect_panel(&self, panel: bool) -> Result<()> {
-        wait_until(&format!("panel is {panel}"), || Ok(self.window(PANEL).is_some() == panel))
+    pub fn expect_open(&self, title: &str, is_open: bool) -> Result<()> {
+        wait_until(&format!("`{title}` is open: {is_open}"), || Ok(self.window(title).is_some() == is_open))
+    }
+
+    pub fn expect_focus(&self, title: &str) -> Result<()> {
+        wait_until(&format!("`{title}` has the keyboard"), || {
+            Ok(self.focus().is_ok_and(|focus| self.window(title) == Some(focus)))
+        })
     }
 
     /// Leaves a screenshot in `e2e` beside this program, for a person to look at.
@@ -75,7 +80,7 @@ impl Desktop {
         let folder = env::current_exe()?.with_file_name("e2e");
         fs::create_dir_all(&folder)?;
         aim();
-        self.screenshot(&folder.join(format!("{name}.png")))
+        self.run(&["import", "-window", "root", &format!("{}/{name}.png", folder.display())]).map(drop)
     }
 
     pub fn press(&self, (x, y): (i32, i32)) -> Result<()> {

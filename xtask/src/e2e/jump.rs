@@ -14,6 +14,7 @@ use crate::agents::{Action, Agent};
 use crate::desktop::Desktop;
 use crate::home::Home;
 use crate::process::{Process, wait_until};
+use crate::tmux::Tmux;
 
 pub const CASES: &[Case] = &[
     ("jump: the right one of three tmux panes in one folder", picks_the_pane),
@@ -84,10 +85,8 @@ fn resumes(program: &Path) -> Result<()> {
     let (home, terminal) = (scene.desktop.home(), scene.terminal(&[IDLE])?);
     let folder = home.join("it's a $(folder)");
     fs::create_dir(&folder)?;
-    let agent = scene.finished(terminal.inside)?;
-    let transcript = home.join(&agent.transcript);
-    let moved = fs::read_to_string(&transcript)?.replace("/home/dev/shop", &folder.to_string_lossy());
-    fs::write(transcript, moved)?;
+    let mut agent = scene.finished(terminal.inside)?;
+    agent.move_to(&home, &folder)?;
 
     scene.home.run(&["open", &agent.id])?;
     ensure!(!home.join("started").exists(), "a live session was resumed");
@@ -107,8 +106,8 @@ fn stays(program: &Path) -> Result<()> {
     let _monitor = home.start()?;
     home.finished("claude", "shop")?;
     home.expect_waiting(&["shop"])?;
-    let refusal = home.sh("$0 open 2>&1 || echo status $?")?;
-    ensure!(refusal.contains("Changed nothing") && refusal.ends_with("status 1"), "{refusal}");
+    let refusal = home.refusal(&["open"])?;
+    ensure!(refusal.contains("Changed nothing"), "{refusal}");
     ensure!(home.snapshot()?.waiting().count() == 1, "it was acknowledged");
 
     scene.finished(terminal.inside)?;
@@ -156,9 +155,9 @@ fn holds_the_alert(program: &Path) -> Result<()> {
 
 /// A desktop with a tmux server of its own.
 struct Scene {
-    desktop: Desktop,
+    tmux: Tmux,
     home: Home,
-    socket: String,
+    desktop: Desktop,
 }
 
 struct Terminal {
@@ -170,32 +169,23 @@ struct Terminal {
 
 impl Scene {
     fn start(program: &Path, settings: &str) -> Result<Scene> {
-        let desktop = Desktop::bare((1280, 800))?;
+        let desktop = Desktop::bare()?;
         let home = Home::on(&desktop, program)?;
         home.configure(settings)?;
-        let socket = desktop.home().join("tmux, the socket").display().to_string();
-        Ok(Scene { desktop, home, socket })
+        Ok(Scene { tmux: Tmux::new(&home, "tmux, the socket", "")?, home, desktop })
     }
 
-    fn tmux(&self, arguments: &[&str]) -> Result<String> {
-        let words = [&["tmux", "-f", "/dev/null", "-S", &self.socket], arguments].concat();
-        self.desktop.run(&words)
-    }
-
-    /// Makes a pane with this tmux command, and returns its id and its process.
     fn pane(&self, command: &[&str]) -> Result<(String, Pid)> {
-        let made = self.tmux(&[command, &["-P", "-F", "#{pane_id} #{pane_pid}", IDLE]].concat())?;
-        let (pane, pid) = made.split_once(' ').context("tmux named no pane")?;
-        Ok((pane.to_owned(), Pid(pid.parse()?)))
+        self.tmux.pane(command, IDLE)
     }
 
     /// The pane that each client is in.
     fn current_pane(&self) -> Result<String> {
-        self.tmux(&["list-clients", "-F", "#{pane_id}"])
+        self.tmux.clients("#{pane_id}")
     }
 
     fn tmux_client(&self, session: &str) -> Result<Terminal> {
-        let terminal = self.terminal(&["tmux", "-S", &self.socket, "attach", "-t", session])?;
+        let terminal = self.terminal(&["tmux", "-S", &self.tmux.socket, "attach", "-t", session])?;
         wait_until("tmux has a client", || Ok(!self.current_pane()?.is_empty()))?;
         Ok(terminal)
     }
@@ -227,11 +217,5 @@ impl Scene {
         seated.does(Action::Prompts)?;
         seated.does(Action::Completes)?;
         Ok(seated.agent)
-    }
-}
-
-impl Drop for Scene {
-    fn drop(&mut self) {
-        let _ = self.tmux(&["kill-server"]);
     }
 }

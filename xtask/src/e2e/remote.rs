@@ -13,7 +13,7 @@ use super::Case;
 use super::sshd::Sshd;
 use crate::agents::{Action, Stage};
 use crate::home::Home;
-use crate::process::{Process, wait_until};
+use crate::process::{Process, output, wait_until};
 
 pub const CASES: &[Case] = &[
     ("remote: each handoff alerts once, whatever the link does", alerts_once),
@@ -195,10 +195,6 @@ impl Link {
     /// Ends the monitor's `ssh` with no goodbye.
     fn cut(&self) -> Result<()> {
         let pid = fs::read_to_string(self.0.folder.path().join("ssh.pid"))?;
-        ensure!(
-            Command::new("kill").args(["-9", pid.trim()]).status()?.success(),
-            "there was no link to cut"
-        );
-        Ok(())
+        output(Command::new("kill").args(["-9", pid.trim()])).map(drop)
     }
 }

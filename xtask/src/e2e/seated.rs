@@ -6,7 +6,7 @@ use adapters::Pid;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::agents::{Action, Agent, Effect, Stage, Traits, change_file};
+use crate::agents::{Action, Agent, Effect, PROMPT, Stage, Traits, change_file};
 
 /// A session whose process is one that already runs in a pane.
 pub struct Seated {
@@ -32,7 +32,7 @@ impl Seated {
     }
 
     pub fn does(&mut self, action: Action) -> Result<()> {
-        self.says(action, "Fix the login form")
+        self.says(action, PROMPT)
     }
 
     pub fn says(&mut self, action: Action, text: &str) -> Result<()> {

@@ -4,13 +4,11 @@ use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::home::Home;
-use crate::process::{Process, wait_until};
-
-const NEEDS: &str = "this needs the Debian packages openssh-server and openssh-client, and /run/sshd";
+use crate::process::{Process, output, wait_until};
 
 pub struct Sshd {
     pub folder: TempDir,
@@ -24,8 +22,7 @@ impl Sshd {
         let (path, port) = (folder.path(), TcpListener::bind("127.0.0.1:0")?.local_addr()?.port());
         for key in ["host", "user"] {
             let mut keygen = Command::new("ssh-keygen");
-            keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path.join(key));
-            ensure!(keygen.status().context(NEEDS)?.success(), "ssh-keygen failed");
+            output(keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path.join(key)))?;
         }
         let (at, there) = (path.display(), there.path("").display().to_string());
         let server = format!(
@@ -55,7 +52,7 @@ impl Sshd {
         let _ = fs::create_dir("/run/sshd");
         let mut sshd = Command::new("/usr/sbin/sshd");
         sshd.args(["-D", "-f"]).arg(self.folder.path().join("sshd_config"));
-        let process = Process::spawn(&mut sshd).context(NEEDS)?;
+        let process = Process::spawn(&mut sshd)?;
         wait_until("sshd listens", || Ok(TcpStream::connect(("127.0.0.1", self.port)).is_ok()))?;
         Ok(process)
     }

@@ -1,13 +1,13 @@
 //! A user on a server with no desktop: real tmux behind a real sshd, and the bytes that reach their terminal.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
 use adapters::Pid;
 use aggregator::State;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::Case;
@@ -16,8 +16,9 @@ use super::sshd::Sshd;
 use crate::agents::Action;
 use crate::desktop::Desktop;
 use crate::home::Home;
-use crate::process::{Process, output, wait_until};
+use crate::process::{Process, wait_until};
 use crate::pty::Pty;
+use crate::tmux::Tmux;
 
 pub const CASES: &[Case] = &[
     ("terminal: each handoff is one notification through SSH, before and after a lost link", notifies),
@@ -81,9 +82,10 @@ fn stays_text(program: &Path) -> Result<()> {
     let raw = link.raw();
     ensure!(raw.contains("100%d #(touch run)") && !raw.contains("\x1b]52"), "{raw:?}");
 
-    let configuration = || server.tmux(&["show-options", "-g", ";", "show-options", "-gw", ";", "list-keys"]);
+    let configuration =
+        || server.tmux.run(&["show-options", "-g", ";", "show-options", "-gw", ";", "list-keys"]);
     let before = configuration()?;
-    server.tmux(&["source-file", ".tmux.conf"])?;
+    server.tmux.run(&["source-file", ".tmux.conf"])?;
     ensure!(configuration()? == before, "setting up again changed something");
 
     server.home.run(&["quit"])?;
@@ -109,7 +111,7 @@ fn tells_a_plain_terminal(program: &Path) -> Result<()> {
 fn picks(program: &Path) -> Result<()> {
     let server = Server::start(program, "off")?;
     let (mut first, mut second) = (server.agent("shop")?, server.agent("web")?);
-    server.tmux(&["send-keys", "-t", ":web", "only in the pane"])?;
+    server.tmux.run(&["send-keys", "-t", ":web", "only in the pane"])?;
     let mut link = server.attach()?;
     link.press(&format!("{PREFIX}A"))?;
     link.shows("the rows", |screen| screen.contains("working  web"))?;
@@ -126,14 +128,14 @@ fn picks(program: &Path) -> Result<()> {
     server.expect("#{window_name}", "web")?;
     link.shows("no popup", |screen| !screen.contains("1 of 2"))?;
     server.expect_marks("")?;
-    let pane = server.tmux(&["capture-pane", "-p", "-t", ":web"])?;
+    let pane = server.tmux.run(&["capture-pane", "-p", "-t", ":web"])?;
     ensure!(pane == "only in the pane", "something was typed into the agent: {pane}");
     Ok(())
 }
 
 fn restores(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
-    let refusal = home.sh("$0 pick 2>&1 || true")?;
+    let refusal = home.refusal(&["pick"])?;
     ensure!(refusal.contains("yourturn status"), "{refusal}");
     for end in [None, Some("TERM"), Some("HUP")] {
         let script = r#"before=$(stty -g); sh -c 'echo $$ > pid; exec "$0" pick' "$0"; [ "$before" = "$(stty -g)" ]; echo restored"#;
@@ -150,7 +152,7 @@ fn restores(program: &Path) -> Result<()> {
 }
 
 fn opens_remotely(program: &Path) -> Result<()> {
-    let (server, desktop) = (Server::start(program, "off")?, Desktop::bare((1280, 800))?);
+    let (server, desktop) = (Server::start(program, "off")?, Desktop::bare()?);
     let (here, ssh) = (Home::on(&desktop, program)?, ["ssh", "-F", &server.sshd.client_settings(), "box"]);
     let runtime = format!("XDG_RUNTIME_DIR={}", server.home.scratch.path().display());
     let command = json!([&ssh[..], &[&runtime, &program.to_string_lossy(), "watch", "--json"]].concat());
@@ -160,9 +162,9 @@ fn opens_remotely(program: &Path) -> Result<()> {
     agent.does(Action::Completes)?;
     here.expect_waiting(&["shop"])?;
 
-    let socket = server.socket.to_string_lossy();
+    let socket = &server.tmux.socket;
     let login = desktop.spawn(
-        &[&["xterm", "-T", "login", "-e"], &ssh[..], &["-t", "tmux", "-S", &socket, "attach"]].concat(),
+        &[&["xterm", "-T", "login", "-e"], &ssh[..], &["-t", "tmux", "-S", socket, "attach"]].concat(),
     )?;
     server.expect("#{window_index}", "0")?;
     let window = desktop.focus()?;
@@ -192,9 +194,9 @@ fn expect_notified(link: &mut Pty, ends: &[&str]) -> Result<()> {
 
 /// A machine whose whole set-up is the one line in `.tmux.conf`.
 struct Server {
+    tmux: Tmux,
     home: Home,
     sshd: Sshd,
-    socket: PathBuf,
     _listener: Process,
 }
 
@@ -205,23 +207,18 @@ impl Server {
         home.variables.insert("LANG".into(), "C.UTF-8".into());
         let settings =
             format!("set -g status-right {THEIR_STATUS}\nrun-shell '{} tmux'\n", program.display());
-        fs::write(home.path(".tmux.conf"), settings)?;
-        let (sshd, socket) = (Sshd::prepare(&home)?, home.path("tmux.socket"));
-        let server = Server { _listener: sshd.serve()?, home, sshd, socket };
-        server.tmux(&["-f", ".tmux.conf", "new-session", "-d", "cat"])?;
+        let (sshd, tmux) = (Sshd::prepare(&home)?, Tmux::new(&home, "tmux.socket", &settings)?);
+        let server = Server { _listener: sshd.serve()?, tmux, home, sshd };
+        server.tmux.pane(&["new-session", "-d"], "cat")?;
         wait_until("the monitor runs", || server.home.has_monitor())?;
         Ok(server)
-    }
-
-    fn tmux(&self, arguments: &[&str]) -> Result<String> {
-        output(self.home.script(r#"exec tmux -u -S "$@""#).arg(&self.socket).args(arguments))
     }
 
     /// One that is at work, in a window of its own.
     fn agent(&self, project: &str) -> Result<Seated> {
         let name = project.replace(|c: char| !c.is_alphabetic(), "");
-        let pid = self.tmux(&["new-window", "-d", "-n", &name, "-P", "-F", "#{pane_pid}", "exec cat"])?;
-        self.seat(Pid(pid.parse().context("tmux named no pane")?), project)
+        let (_, pid) = self.tmux.pane(&["new-window", "-d", "-n", &name], "exec cat")?;
+        self.seat(pid, project)
     }
 
     fn seat(&self, pid: Pid, project: &str) -> Result<Seated> {
@@ -238,16 +235,14 @@ impl Server {
     }
 
     fn attach(&self) -> Result<Pty> {
-        let mut link = self.log_in(&format!("tmux -u -S {} attach", self.socket.display()))?;
+        let mut link = self.log_in(&format!("tmux -u -S {} attach", self.tmux.socket))?;
         link.shows("tmux", |screen| screen.contains(THEIR_STATUS))?;
         Ok(link)
     }
 
     /// Waits until this format has this value for the client.
     fn expect(&self, format: &str, value: &str) -> Result<()> {
-        wait_until(&format!("{format} is {value}"), || {
-            Ok(self.tmux(&["list-clients", "-F", format])? == value)
-        })
+        wait_until(&format!("{format} is {value}"), || Ok(self.tmux.clients(format)? == value))
     }
 
     fn expect_marks(&self, marks: &str) -> Result<()> {
@@ -257,6 +252,6 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = (self.home.run(&["quit"]), self.tmux(&["kill-server"]));
+        self.home.run(&["quit"]).ok();
     }
 }

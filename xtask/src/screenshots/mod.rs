@@ -50,7 +50,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.picker {
         return Ok(());
     }
-    let studio = Studio { desktop: Desktop::bare((1920, 1600))?, program };
+    let studio = Studio { desktop: Desktop::bare_of_size("1920x1600")?, program };
     studio.desktop.run(&["xdotool", "mousemove", "0", "1599"])?;
 
     let icons = studio.icons()?;
@@ -109,7 +109,7 @@ impl Studio {
 
     /// The menu in a real tray, on a screen of 800 px.
     fn menu(&self, sessions: usize, theme: &str, file: &Path) -> Result<()> {
-        let desktop = Desktop::bare((1280, 800))?;
+        let desktop = Desktop::bare()?;
         let _tray = desktop.spawn(&[
             "env",
             &format!("GTK_THEME=Adwaita:{theme}"),

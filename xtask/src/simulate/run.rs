@@ -1,5 +1,6 @@
 //! The real pipeline on the simulated machine, and a record of all that it shows.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use yourturn::storage::folders::Folders;
 use yourturn::storage::settings::Settings;
 
 use super::machine::Machine;
-use crate::agents::Stage;
+use crate::agents::{self, Stage};
 
 /// Each event of the stream, with its time since the start.
 pub type Timeline = Vec<(Duration, Event)>;
@@ -30,9 +31,7 @@ pub struct Run {
 /// Runs `play` in a home in which each provider is installed, on a clock that jumps ahead whenever everything waits.
 pub fn simulate<T>(wall: Timestamp, play: impl AsyncFnOnce(&mut Run) -> Result<T>) -> Result<T> {
     let home = tempfile::tempdir()?;
-    for provider in Provider::ALL {
-        fs::create_dir_all(provider.root().usual(home.path()))?;
-    }
+    agents::install(Provider::ALL, home.path())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build()?;
     runtime.block_on(async {
         let machine = Machine::new(home.path(), wall);
@@ -98,7 +97,7 @@ pub fn time(time: Duration) -> String {
 
 /// The changes of state, the alerts and the retractions, with each session under the name given.
 pub fn describe(timeline: &Timeline, name: impl Fn(&str) -> String) -> Vec<(Duration, String)> {
-    let (mut lines, mut shown, mut alerted) = (Vec::new(), Vec::new(), std::collections::BTreeMap::new());
+    let (mut lines, mut shown, mut alerted) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (at, event) in timeline {
         match event {
             Event::Snapshot(snapshot) => {

@@ -1,19 +1,20 @@
 //! The Windows build under Wine: the scenarios, the smoke test, and pictures of its desktop.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, fs, io, iter, thread};
+use std::{env, fs, iter, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::process::{Process, output};
+use crate::desktop::{Screen, USUAL_SIZE};
+use crate::process::{output, succeed};
 use crate::project;
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
-const SCREEN: &str = "1280x800";
 /// The last icon of the taskbar, and a spot with nothing on it.
 const TRAY_ICON: [&str; 2] = ["1270", "790"];
 const WALLPAPER: [&str; 2] = ["20", "400"];
@@ -31,8 +32,7 @@ pub struct Arguments {
 
 struct Wine {
     folder: PathBuf,
-    display: String,
-    _screen: Process,
+    screen: Screen,
 }
 
 pub fn run(Arguments { scenarios }: Arguments) -> Result<()> {
@@ -47,13 +47,7 @@ pub fn run(Arguments { scenarios }: Arguments) -> Result<()> {
 
 impl Wine {
     fn start() -> Result<Wine> {
-        let (numbers, number) = io::pipe()?;
-        let size = format!("{SCREEN}x24");
-        let _screen = Process::spawn(
-            Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", &size]).stdout(number),
-        )?;
-        let display = format!(":{}", BufReader::new(numbers).lines().next().context("Xvfb did not start")??);
-        let wine = Wine { folder: project::target().join("wine"), display, _screen };
+        let wine = Wine { folder: project::target().join("wine"), screen: Screen::start(USUAL_SIZE)? };
         if !wine.tools().join("ready").exists() {
             fs::create_dir_all(&wine.folder)?;
             succeed(
@@ -90,21 +84,28 @@ impl Wine {
         let mut smoke =
             smoke.arg(self.program("yourturn")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut go_on, steps) = smoke.stdin.take().zip(smoke.stdout.take()).context("it has no pipes")?;
+        let mut pictures = BTreeMap::new();
+        let mut look =
+            |name: &str| self.picture(name).map(|picture| pictures.insert(name.to_owned(), picture));
         for line in BufReader::new(steps).lines() {
             let line = line?;
             println!("{line}");
             let Some(step) = line.trim().strip_prefix("ok: ") else { continue };
-            self.picture(step)?;
+            look(step)?;
             if step == "retracted" {
                 self.click(TRAY_ICON, "3")?;
-                self.picture("menu")?;
+                look("menu")?;
                 self.click(WALLPAPER, "1")?;
                 self.click(TRAY_ICON, "1")?;
-                self.picture("list")?;
+                look("list")?;
             }
             writeln!(go_on)?;
         }
         ensure!(smoke.wait()?.success(), "the smoke test failed under Wine");
+        for step in ["alerted", "menu", "list"] {
+            ensure!(pictures[step] != pictures["working"], "nothing appeared for `{step}`");
+        }
+        ensure!(pictures["retracted"] == pictures["working"], "the alert left something on the screen");
         Ok(())
     }
 
@@ -112,10 +113,12 @@ impl Wine {
         output(self.command("xdotool").args(["mousemove", x, y, "click", button, "sleep", "1"])).map(drop)
     }
 
-    fn picture(&self, name: &str) -> Result<()> {
+    /// Saves a picture. Returns a digest of all but the lowest strip, where the taskbar and its tooltips are.
+    fn picture(&self, name: &str) -> Result<String> {
         thread::sleep(DRAWING);
-        output(self.command("import").args(["-window", "root"]).arg(self.folder.join(format!("{name}.png"))))
-            .map(drop)
+        let file = self.folder.join(format!("{name}.png"));
+        output(self.command("import").args(["-window", "root"]).arg(&file))?;
+        output(self.command("convert").arg(file).args(["-crop", "100%x85%+0+0", "-format", "%#", "info:"]))
     }
 
     fn xtask(&self, arguments: &[&str]) -> Command {
@@ -137,9 +140,9 @@ impl Wine {
         let path = env::join_paths(iter::once(self.tools().join("bin")).chain(env::split_paths(&usual)));
         let mut command = Command::new(program);
         command.env("PATH", path.unwrap_or(usual)).env("WINEPREFIX", self.folder.join("prefix"));
-        command.env("DISPLAY", &self.display).envs([
+        command.env("DISPLAY", &self.screen.display).envs([
             ("RUSTC_BOOTSTRAP", "1"),
-            ("SCREEN", SCREEN),
+            ("SCREEN", USUAL_SIZE),
             ("WINEDEBUG", "-all"),
             ("WINEDLLOVERRIDES", LEFT_OUT),
         ]);
@@ -151,11 +154,4 @@ impl Drop for Wine {
     fn drop(&mut self) {
         self.command("wineserver").arg("--kill").status().ok();
     }
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let status =
-        command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
-    Ok(())
 }

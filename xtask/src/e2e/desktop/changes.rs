@@ -1,6 +1,5 @@
 //! Logins and notification daemons that come, go and freeze.
 
-use std::fs;
 use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
@@ -11,7 +10,7 @@ use super::{BANNER, blocked, start};
 use crate::agents::Action::IsAnswered;
 use crate::desktop::{Desktop, Icon, LIST, PANEL};
 use crate::home::Home;
-use crate::process::{Process, wait_until};
+use crate::process::{Descriptors, Process, wait_until};
 
 pub fn first_login(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
@@ -27,8 +26,8 @@ pub fn first_login(program: &Path) -> Result<()> {
 
     let desktop = Desktop::start()?;
     log_in(&mut home, &desktop);
-    let report = home.sh("$0 doctor 2>&1 || echo status $?")?;
-    ensure!(report.contains("outside this desktop") && report.ends_with("status 1"), "{report}");
+    let report = home.refusal(&["doctor"])?;
+    ensure!(report.contains("outside this desktop"), "{report}");
     home.run(&[])?;
     desktop.expect(true, 0)?;
     wait_until("the icon appears", || Ok(Icon::of(&monitor.process, &desktop).is_in_tray()))?;
@@ -60,7 +59,7 @@ pub fn second_login(program: &Path) -> Result<()> {
 }
 
 pub fn daemon_restart(program: &Path) -> Result<()> {
-    let desktop = Desktop::bare((1280, 800))?;
+    let desktop = Desktop::bare()?;
     let (_tray, daemon) = (desktop.start_tray()?, desktop.start_notifications()?);
     let (mut home, _monitor) = start(program, &desktop, BANNER)?;
     let mut agent = blocked(&mut home, "shop-api")?;
@@ -73,38 +72,34 @@ pub fn daemon_restart(program: &Path) -> Result<()> {
     desktop.expect(false, 2)?;
     home.play(&mut agent, IsAnswered)?;
     desktop.expect(false, 1)?;
-    desktop.run(&["dunstctl", "close-all"])?;
-    ensure!(
-        desktop.run(&["dunstctl", "history"])?.contains("Meeting"),
-        "another app's notification has gone"
-    );
+    let closed = desktop.run(&["dunstctl", "history"])?;
+    ensure!(closed.contains("shop-api") && !closed.contains("Meeting"), "the wrong one was closed: {closed}");
     Ok(())
 }
 
 pub fn frozen_daemon(program: &Path) -> Result<()> {
-    let desktop = Desktop::bare((1280, 800))?;
+    let desktop = Desktop::bare()?;
     let (_tray, daemon) = (desktop.start_tray()?, desktop.start_notifications()?);
     let (mut home, monitor) = start(program, &desktop, BANNER)?;
-    let descriptors = || anyhow::Ok(fs::read_dir(format!("/proc/{}/fd", monitor.process.id()))?.count());
+    let descriptors = || Descriptors::of(monitor.process.id()).map(|open| open.others);
     let frozen = Frozen::new(&desktop, &daemon)?;
     let mut agents = vec![blocked(&mut home, "first")?];
-    desktop.expect_panel(true)?;
+    desktop.expect_open(PANEL, true)?;
 
     let before = descriptors()?;
     for number in 0..12 {
         agents.push(blocked(&mut home, &format!("project-{number}"))?);
     }
     agents.iter_mut().try_for_each(|agent| home.play(agent, IsAnswered))?;
-    desktop.expect_panel(false)?;
-    // It has one for each agent's process.
-    wait_until("no connection is left over", || Ok(descriptors()? <= before + agents.len()))?;
+    desktop.expect_open(PANEL, false)?;
+    wait_until("no connection is left over", || Ok(descriptors()? <= before))?;
     drop(frozen);
     sleep(Duration::from_secs(2));
     desktop.expect(false, 0)
 }
 
 pub fn slow_answer(program: &Path) -> Result<()> {
-    let desktop = Desktop::bare((1280, 800))?;
+    let desktop = Desktop::bare()?;
     let (_tray, daemon) = (desktop.start_tray()?, desktop.start_notifications()?);
     desktop.run(&["dunstctl", "set-paused", "true"])?;
     let (mut home, _monitor) = start(program, &desktop, "")?;

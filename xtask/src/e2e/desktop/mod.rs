@@ -10,7 +10,6 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use yourturn::storage::files;
 
 use super::Case;
 use crate::agents::{Action, Agent};
@@ -31,7 +30,6 @@ pub const CASES: &[Case] = &[
     ("a jump that fails says why, and leaves the alert", pop_ups::failed_jump),
     ("the activation token of a banner reaches the new terminal", pop_ups::activation_token),
     ("test-alert shows a sample on each pop-up", pop_ups::sample),
-    ("the time from a completion to the panel", pop_ups::latency),
     ("the count on the panel opens the list, and the panel keeps clear of it", windows::panel_and_list),
     ("a hostile excerpt of 1 MB stays on its line in both windows", windows::hostile_excerpt),
     ("with no tray, the list opens and can quit", windows::bare_desktop),
@@ -56,11 +54,8 @@ const NOTING_TERMINAL: &str =
 /// A new session whose agent has been killed, so that it is opened in a new terminal.
 fn died(home: &mut Home, project: &str) -> Result<Agent> {
     let mut agent = home.working("claude", project)?;
-    let (folder, transcript) = (home.path(project), home.path(&agent.transcript));
-    fs::create_dir(&folder)?;
-    let moved =
-        fs::read_to_string(&transcript)?.replace(&format!("/home/dev/{project}"), &folder.to_string_lossy());
-    files::write_atomically(&transcript, moved.as_bytes())?;
+    fs::create_dir(home.path(project))?;
+    agent.move_to(&home.path(""), &home.path(project))?;
     home.play(&mut agent, Action::IsKilled)?;
     Ok(agent)
 }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::{BANNER, BOTH, NOTING_TERMINAL, blocked, died, start};
-use crate::agents::Action::{AsksPermission, Calls, Completes, IsAnswered, Prompts};
+use crate::agents::Action::{AsksPermission, Calls, IsAnswered, Prompts};
 use crate::desktop::{DISMISS, Desktop, Icon, LIST, OPEN, PANEL, SNOOZE, aim};
 use crate::home::Home;
 use crate::process::wait_until;
@@ -18,7 +18,7 @@ pub fn focus_stays(program: &Path) -> Result<()> {
     let (mut home, monitor) = start(program, &desktop, "")?;
     let icon = Icon::of(&monitor.process, &desktop);
     let _typing = desktop.spawn(&["xev", "-name", "editor"])?;
-    wait_until("the editor has the keyboard", || Ok(desktop.window("editor") == desktop.focus().ok()))?;
+    desktop.expect_focus("editor")?;
     let (editor, idle_icon) = (desktop.focus()?, icon.get("IconPixmap")?);
 
     blocked(&mut home, "shop-api")?;
@@ -80,7 +80,7 @@ pub fn summary(program: &Path) -> Result<()> {
     desktop.expect(true, 1)?;
     desktop.keep_picture("summary")?;
     desktop.press(OPEN)?;
-    wait_until("the list opens", || Ok(desktop.window(LIST).is_some()))?;
+    desktop.expect_open(LIST, true)?;
     desktop.expect(false, 0)?;
     home.expect_waiting(&["shop-api", "docs", "infra"])
 }
@@ -232,25 +232,4 @@ pub fn sample(program: &Path) -> Result<()> {
     ensure!(report.contains("panel") && report.contains("banner"), "{report}");
     desktop.expect(true, 1)?;
     desktop.expect(false, 0)
-}
-
-/// Prints the figure and does not judge it: that depends on the machine and its load.
-pub fn latency(program: &Path) -> Result<()> {
-    let desktop = Desktop::start()?;
-    let (mut home, _monitor) = start(program, &desktop, "")?;
-    let mut agent = home.working_on("claude", "shop-api", "Fix the login form")?;
-    let mut times = Vec::new();
-    for _ in 0..9 {
-        // Long enough for the last panel's process to have ended.
-        sleep(Duration::from_millis(1500));
-        let start = Instant::now();
-        home.play(&mut agent, Completes)?;
-        wait_until("the panel appears", || Ok(desktop.window(PANEL).is_some()))?;
-        times.push(start.elapsed().as_millis());
-        home.play(&mut agent, Prompts)?;
-        desktop.expect(false, 0)?;
-    }
-    times.sort();
-    println!("        completion to panel, in ms: {times:?}");
-    Ok(())
 }

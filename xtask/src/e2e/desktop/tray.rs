@@ -11,7 +11,7 @@ use crate::desktop::{Desktop, Icon, LIST, TRAY_ICON, aim};
 use crate::process::wait_until;
 
 pub fn late_panel(program: &Path) -> Result<()> {
-    let desktop = Desktop::bare((1280, 800))?;
+    let desktop = Desktop::bare()?;
     let (home, mut monitor) = start(program, &desktop, "")?;
     let icon = Icon::of(&monitor.process, &desktop);
     for _ in 0..2 {
@@ -49,11 +49,11 @@ pub fn menu(program: &Path) -> Result<()> {
     icon.choose("Pause alerts")?;
     wait_until("alerts are paused", || Ok(home.snapshot()?.paused))?;
     desktop.click(TRAY_ICON, 1)?;
-    wait_until("a click on the icon opens the list", || Ok(desktop.window(LIST).is_some()))?;
+    desktop.expect_open(LIST, true)?;
     // It may be gone before it has answered.
     icon.choose("Quit").ok();
-    wait_until("it quits", || Ok(monitor.process.exit_status()?.is_some_and(|status| status.success())))?;
-    wait_until("the list goes with it", || Ok(desktop.window(LIST).is_none()))
+    ensure!(monitor.process.wait_for_end()?.success(), "quitting is a failure");
+    desktop.expect_open(LIST, false)
 }
 
 pub fn open_menu(program: &Path) -> Result<()> {

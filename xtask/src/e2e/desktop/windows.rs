@@ -68,22 +68,23 @@ pub fn hostile_excerpt(program: &Path) -> Result<()> {
 }
 
 pub fn bare_desktop(program: &Path) -> Result<()> {
-    let desktop = Desktop::bare((1280, 800))?;
+    let desktop = Desktop::bare()?;
     let (mut home, mut monitor) = start(program, &desktop, BANNER)?;
     home.finished("claude", "shop-api")?;
     desktop.expect(true, 0)?;
-    wait_until("the list opens", || Ok(desktop.window(LIST).is_some()))?;
+    desktop.expect_open(LIST, true)?;
     desktop.keep_picture("no-tray")?;
     ensure!(home.stderr()?.matches("no tray").count() == 1, "it said: {}", home.stderr()?);
 
-    wait_until("the list has the keyboard", || Ok(desktop.window(LIST) == desktop.focus().ok()))?;
+    desktop.expect_focus(LIST)?;
     desktop.run(&["xdotool", "key", "Escape"])?;
-    wait_until("the list closes", || Ok(desktop.window(LIST).is_none()))?;
+    desktop.expect_open(LIST, false)?;
     home.run(&[])?;
-    wait_until("a second start opens the list", || Ok(desktop.window(LIST).is_some()))?;
-    wait_until("the list has the keyboard", || Ok(desktop.window(LIST) == desktop.focus().ok()))?;
+    desktop.expect_open(LIST, true)?;
+    desktop.expect_focus(LIST)?;
     desktop.run(&["xdotool", "key", "ctrl+q"])?;
-    wait_until("it quits", || Ok(monitor.process.exit_status()?.is_some_and(|status| status.success())))
+    ensure!(monitor.process.wait_for_end()?.success(), "quitting is a failure");
+    Ok(())
 }
 
 /// Prints the role and name of everything on the desktop, and clicks what is named by its argument.

@@ -174,8 +174,7 @@ pub(super) fn watch_outlives_the_monitor(program: &Path) -> Result<()> {
     let mut monitor = home.start()?;
     let mut agent = home.working("claude", "shop")?;
     finish_turn(&mut home, &mut monitor.stream, &mut agent)?;
-    monitor.process.terminate()?;
-    ensure!(monitor.process.exit_status()?.is_some_and(|status| status.success()), "quitting is a failure");
+    ensure!(monitor.process.terminate()?.success(), "quitting is a failure");
     monitor.stream.expect(&agent, &["retracts ended"])?;
     // From the file, since the snapshot may have been read along with the retraction.
     let ends_in_snapshot =
@@ -198,7 +197,7 @@ pub(super) fn logs_and_config(program: &Path) -> Result<()> {
     home.configure("[alerts]\nconfirm = 'soon'")?;
     expect_problem(&home, Some("line 2"))?;
     for command in ["config", "doctor"] {
-        ensure_has(&home.sh(&format!("$0 {command} 2>&1 || echo status $?"))?, &["line 2", "status 1"])?;
+        ensure_has(&home.refusal(&[command])?, &["line 2"])?;
     }
     reply(&mut home, &mut monitor.stream, &mut agent)?;
     home.configure("")?;

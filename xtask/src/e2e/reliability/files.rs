@@ -123,7 +123,7 @@ pub(super) fn unreadable_roots(program: &Path) -> Result<()> {
     for folder in [".claude", ".claude/projects"] {
         home.sh(&format!("chmod 000 {folder}"))?;
         expect_problem(&home, Some("Permission denied"))?;
-        ensure_has(&home.sh("$0 doctor || echo status $?")?, &["Cannot read", "status 1"])?;
+        ensure_has(&home.refusal(&["doctor"])?, &["Cannot read"])?;
         finish_turn(&mut home, &mut monitor.stream, &mut codex)?;
         reply(&mut home, &mut monitor.stream, &mut codex)?;
         home.sh(&format!("chmod 700 {folder}"))?;

@@ -92,10 +92,7 @@ pub(super) fn background_work(program: &Path) -> Result<()> {
 pub(super) fn missing_program(program: &Path) -> Result<()> {
     let mut home = Home::new(program)?;
     home.configure("commands.on_alert = ['~/bin/push']")?;
-    ensure_has(
-        &home.sh("$0 doctor 2>&1 || echo status $?")?,
-        &["home/bin/push, which is missing", "status 1"],
-    )?;
+    ensure_has(&home.refusal(&["doctor"])?, &["home/bin/push, which is missing"])?;
     let _monitor = home.start()?;
     let _agent = home.finished("claude", "shop")?;
     expect_problem(&home, Some("on_alert does not work: cannot run"))?;

@@ -47,12 +47,9 @@ pub(super) fn frozen(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
     let mut monitor = home.start()?;
     signal(&home, &monitor, "STOP")?;
-    ensure_has(
-        &home.sh("$0 doctor 2>&1 || echo status $?")?,
-        &["fault monitor", "does not answer", "status 1"],
-    )?;
+    ensure_has(&home.refusal(&["doctor"])?, &["fault monitor", "does not answer"])?;
     home.run(&["quit"])?;
-    wait_until("it has ended", || Ok(monitor.process.exit_status()?.is_some()))
+    monitor.process.wait_for_end().map(drop)
 }
 
 pub(super) fn cannot_alert(program: &Path) -> Result<()> {
@@ -64,7 +61,7 @@ pub(super) fn cannot_alert(program: &Path) -> Result<()> {
         "it speaks of what is not here:\n{healthy}"
     );
     home.configure("terminal.notify = 'off'")?;
-    ensure_has(&home.sh("$0 doctor 2>&1 || echo status $?")?, &["fault alerts", "reach nobody", "status 1"])
+    ensure_has(&home.refusal(&["doctor"])?, &["fault alerts", "reach nobody"])
 }
 
 pub(super) fn own_files_lost(program: &Path) -> Result<()> {
@@ -116,10 +113,7 @@ pub(super) fn another_profile(program: &Path) -> Result<()> {
 
 pub(super) fn autostart_without_a_desktop(program: &Path) -> Result<()> {
     let home = Home::new(program)?;
-    ensure_has(
-        &home.sh("$0 autostart on 2>&1 || echo status $?")?,
-        &["no desktop", "yourturn start", "status 1"],
-    )?;
+    ensure_has(&home.refusal(&["autostart", "on"])?, &["no desktop", "yourturn start"])?;
     ensure_has(
         &home.sh("mkdir $XDG_RUNTIME_DIR/systemd; $0 autostart on")?,
         &["starts at login", "enable-linger"],

@@ -1,6 +1,4 @@
 //! The promises of docs/reliability.md that need the real program and the real kernel.
-//!
-//! Needs these Debian packages: strace, mount, util-linux, bsdutils. One case needs a desktop's too.
 
 mod commands;
 mod files;
@@ -118,7 +116,7 @@ fn signal(home: &Home, monitor: &Resident, name: &str) -> Result<()> {
 
 fn end(home: &Home, monitor: &mut Resident, signal_name: &str) -> Result<()> {
     signal(home, monitor, signal_name)?;
-    wait_until("the monitor has ended", || Ok(monitor.process.exit_status()?.is_some()))
+    monitor.process.wait_for_end().map(drop)
 }
 
 /// Waits until commands have written exactly this many lines to a file in the home.

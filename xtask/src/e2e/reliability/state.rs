@@ -9,6 +9,7 @@ use std::{fs, io, thread};
 use aggregator::State;
 use anyhow::{Result, ensure};
 use yourturn::pipeline::Event;
+use yourturn::storage::files;
 
 use super::{end, ensure_alerts_work, ensure_has, expect_problem, finish_turn, reply, start_in_namespace};
 use crate::agents::Action;
@@ -62,7 +63,7 @@ pub(super) fn killed_with_a_panel(program: &Path) -> Result<()> {
 pub(super) fn corrupt(program: &Path) -> Result<()> {
     let (mut home, torn) = (Home::new(program)?, r#"{"version":1,"ackn"#);
     let file = home.folders().state_file();
-    yourturn::storage::files::write_atomically(&file, torn.as_bytes())?;
+    files::write_atomically(&file, torn.as_bytes())?;
     let mut monitor = home.start()?;
     expect_problem(&home, Some("corrupt"))?;
     ensure_has(&home.run(&["status"])?, &["state.json.corrupt"])?;
@@ -77,7 +78,7 @@ pub(super) fn corrupt(program: &Path) -> Result<()> {
 pub(super) fn newer(program: &Path) -> Result<()> {
     let (mut home, newer) = (Home::new(program)?, r#"{"version":99,"acknowledged":[]}"#);
     let file = home.folders().state_file();
-    yourturn::storage::files::write_atomically(&file, newer.as_bytes())?;
+    files::write_atomically(&file, newer.as_bytes())?;
     let mut monitor = home.start()?;
     expect_problem(&home, Some("newer"))?;
     ensure_ack_is_unconfirmed(&mut home, &mut monitor, "newer")?;
@@ -102,7 +103,7 @@ pub(super) fn full_disk(program: &Path) -> Result<()> {
 fn ensure_ack_is_unconfirmed(home: &mut Home, monitor: &mut Resident, reason: &str) -> Result<()> {
     let [mut agent, _] = ensure_alerts_work(home, &mut monitor.stream)?;
     finish_turn(home, &mut monitor.stream, &mut agent)?;
-    ensure_has(&home.sh("$0 ack --all 2>&1 || echo status $?")?, &[reason, "status 1"])?;
+    ensure_has(&home.refusal(&["ack", "--all"])?, &[reason])?;
     monitor.stream.expect(&agent, &["retracts acknowledged"])
 }
 
@@ -138,9 +139,7 @@ pub(super) fn deaf_client(program: &Path) -> Result<()> {
     let _deaf = Process::spawn(home.yourturn(&["watch", "--json"]).stdout(pipe))?;
     // A long folder makes each snapshot large, so a few fill every buffer on the way.
     let mut agent = home.working("claude", "shop")?;
-    let transcript = home.path(&agent.transcript);
-    let folder = format!("/{}/shop", "x".repeat(100_000));
-    fs::write(&transcript, fs::read_to_string(&transcript)?.replace("/home/dev/shop", &folder))?;
+    agent.move_to(&home.path(""), format!("/{}/shop", "x".repeat(100_000)).as_ref())?;
     while fs::metadata(&monitor.stream.file)?.len() < 2 << 20 {
         for (action, state) in [(Action::IsInterrupted, State::Idle), (Action::Prompts, State::Working)] {
             home.play(&mut agent, action)?;

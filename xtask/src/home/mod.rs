@@ -1,28 +1,25 @@
 //! The real program in a throw-away home.
 
+mod stream;
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
 use std::{env, mem};
 
 use adapters::Provider;
 use aggregator::{Snapshot, State};
 use anyhow::{Result, ensure};
-use tempfile::{NamedTempFile, TempDir};
-use yourturn::pipeline::Event;
+use tempfile::TempDir;
 use yourturn::storage::files;
 use yourturn::storage::folders::Folders;
 
-use crate::agents::{Action, Agent, RealStage, Stage, Traits};
+pub use self::stream::Stream;
+use crate::agents::{self, Action, Agent, PROMPT, RealStage, Stage, Traits};
 use crate::desktop::Desktop;
 use crate::process::{Process, output, wait_until};
-use crate::simulate::run::describe;
-
-const PROMPT: &str = "Fix the login form";
 
 pub struct Home {
     pub stage: RealStage,
@@ -39,21 +36,9 @@ pub struct Resident {
     pub process: Process,
 }
 
-/// A running `watch --json`.
-pub struct Stream {
-    _process: Process,
-    pub file: NamedTempFile,
-    output: BufReader<File>,
-    unfinished: Vec<u8>,
-    /// The alerts and retractions that [`Stream::expect`] has seen, and how many of them it has judged.
-    notices: Vec<(Duration, Event)>,
-    judged: usize,
-}
-
 /// A root that appears later is found only by the next recovery scan.
-fn install_agents(home: &Path) -> Result<()> {
-    let mut usual = Provider::ALL.iter().filter(|provider| provider.is_always_listed());
-    Ok(usual.try_for_each(|provider| fs::create_dir_all(provider.root().usual(home)))?)
+fn install_usual_agents(home: &Path) -> Result<()> {
+    Ok(agents::install(Provider::ALL.iter().filter(|provider| provider.is_always_listed()), home)?)
 }
 
 impl Home {
@@ -61,7 +46,7 @@ impl Home {
     pub fn new(program: &Path) -> Result<Home> {
         let scratch = tempfile::tempdir()?;
         let home = scratch.path().join("home");
-        install_agents(&home)?;
+        install_usual_agents(&home)?;
         let search_path = env::var_os("PATH").unwrap_or_default();
         let variables = [
             ("HOME", home.clone().into()),
@@ -72,8 +57,32 @@ impl Home {
         Ok(Home { stage: RealStage::new(&home), program: program.to_owned(), variables, scratch })
     }
 
+    pub fn with_every_agent(program: &Path) -> Result<Home> {
+        let home = Home::new(program)?;
+        agents::install(Provider::ALL, home.stage.home())?;
+        Ok(home)
+    }
+
+    /// It keeps the rest of our environment, without which there is no screen and Windows starts nothing.
+    pub fn on_this_desktop(program: &Path) -> Result<Home> {
+        let mut home = Home::new(program)?;
+        let leads_to_our_files = |name: &str| {
+            name.ends_with("HOME") || Provider::ALL.iter().any(|provider| name == provider.root().variable)
+        };
+        // X11 looks for its key in the home.
+        home.variables
+            .extend(env::home_dir().map(|ours| ("XAUTHORITY".into(), ours.join(".Xauthority").into())));
+        home.variables
+            .extend(env::vars_os().filter(|(name, _)| !leads_to_our_files(&name.to_string_lossy())));
+        for (variable, folder) in [("USERPROFILE", ""), ("APPDATA", "Roaming"), ("LOCALAPPDATA", "Local")] {
+            fs::create_dir_all(home.path(folder))?;
+            home.variables.insert(variable.into(), home.path(folder).into());
+        }
+        Ok(home)
+    }
+
     pub fn on(desktop: &Desktop, program: &Path) -> Result<Home> {
-        install_agents(&desktop.home())?;
+        install_usual_agents(&desktop.home())?;
         Ok(Home {
             stage: RealStage::new(&desktop.home()),
             variables: desktop.variables(),
@@ -115,6 +124,14 @@ impl Home {
         output(&mut self.yourturn(arguments))
     }
 
+    /// All that a command prints which must end with status 1, and so neither succeeds nor crashes.
+    pub fn refusal(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.yourturn(arguments).output()?;
+        let printed = String::from_utf8([output.stdout, output.stderr].concat())?;
+        ensure!(output.status.code() == Some(1), "{arguments:?} ended with {}: {printed}", output.status);
+        Ok(printed)
+    }
+
     pub fn sh(&self, script: &str) -> Result<String> {
         output(&mut self.script(script))
     }
@@ -154,12 +171,7 @@ impl Home {
     }
 
     pub fn watch(&self) -> Result<Stream> {
-        let file = NamedTempFile::new_in(&self.scratch)?;
-        let process = Process::spawn(self.yourturn(&["watch", "--json"]).stdout(file.reopen()?))?;
-        let (output, (unfinished, notices, judged)) = (BufReader::new(file.reopen()?), Default::default());
-        let mut stream = Stream { _process: process, file, output, unfinished, notices, judged };
-        wait_until("the stream begins", || Ok(!stream.output.fill_buf()?.is_empty()))?;
-        Ok(stream)
+        Stream::open(self.yourturn(&["watch", "--json"]), self.scratch.path())
     }
 
     /// A new session in the middle of a turn, which the program has seen.
@@ -208,32 +220,5 @@ impl Home {
         command.args(arguments).current_dir(self.stage.home()).stdin(Stdio::null());
         command.env_clear().envs(&self.variables);
         command
-    }
-}
-
-impl Stream {
-    /// The events that have been printed since the last call.
-    pub fn read(&mut self) -> Result<Vec<Event>> {
-        let mut events = Vec::new();
-        while self.output.read_until(b'\n', &mut self.unfinished)? > 0 && self.unfinished.ends_with(b"\n") {
-            events.push(serde_json::from_slice(&mem::take(&mut self.unfinished))?);
-        }
-        Ok(events)
-    }
-
-    /// Waits for the next alerts and retractions, which must be these, as in "alerts your_turn" and
-    /// "retracts answered", and all about `agent`.
-    pub fn expect(&mut self, agent: &Agent, expected: &[&str]) -> Result<()> {
-        wait_until(&format!("{} {expected:?}", agent.provider), || {
-            let notices = self.read()?.into_iter().filter(|event| !matches!(event, Event::Snapshot(_)));
-            self.notices.extend(notices.map(|event| (Duration::ZERO, event)));
-            Ok(self.notices.len() >= self.judged + expected.len())
-        })?;
-        let heard = describe(&self.notices, str::to_owned).split_off(self.judged);
-        let heard: Vec<String> =
-            heard.iter().map(|(_, line)| line.replace(&format!("{} ", agent.id), "")).collect();
-        self.judged = self.notices.len();
-        ensure!(heard == expected, "expected {expected:?}, but heard {heard:?}");
-        Ok(())
     }
 }
