@@ -9,7 +9,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::audit::Audit;
-use crate::agents::{Action, Agent, Stage, Traits};
+use crate::agents::{Action, Agent, PROMPT, Stage, Traits};
 
 pub struct Crowd {
     pub audit: Audit,
@@ -73,7 +73,7 @@ impl Crowd {
         let mut random = Rng::with_seed(seed);
         let member = |seat| {
             let due = within(Duration::ZERO..pace.rest.end, &mut random);
-            Ok(Member { agent: open_session(seat, &mut random, stage)?, phase: Phase::AtPrompt, due })
+            Ok(Member { agent: open_session(seat, stage)?, phase: Phase::AtPrompt, due })
         };
         let members = (0..size).map(member).collect::<Result<_>>()?;
         Ok(Crowd { audit: Audit::new(pace.step.start), members, pace, random })
@@ -105,13 +105,13 @@ impl Crowd {
             .flat_map(|step| std::iter::repeat_n(step, step.0));
         let weighted: Vec<&Move> = weighted.collect();
         let &(_, action, phase, handoff) = weighted[random.usize(..weighted.len())];
-        member.agent.does(stage, action, "Fix the login form")?;
+        member.agent.does(stage, action, PROMPT)?;
         if action != Action::KeepsBooks {
             audit.moved(&id, handoff, now)?;
         }
         member.phase = phase;
         if action == Action::Exits {
-            (member.agent, member.phase) = (open_session(seat, random, stage)?, Phase::AtPrompt);
+            (member.agent, member.phase) = (open_session(seat, stage)?, Phase::AtPrompt);
         }
         let gap = if matches!(phase, Phase::AtPrompt | Phase::Closed) { &pace.rest } else { &pace.step };
         member.due = now + within(gap.clone(), random);
@@ -130,10 +130,10 @@ impl Crowd {
     }
 }
 
-/// Each seat has a folder of its own, since the processes of some agents cannot be told apart if they start
-/// in one folder at one moment.
-fn open_session(seat: usize, random: &mut Rng, stage: &mut dyn Stage) -> Result<Agent> {
-    let provider = Provider::ALL[random.usize(..Provider::ALL.len())];
+/// The providers take the seats in turn. Each seat has a folder of its own, since the processes of some
+/// agents cannot be told apart if they start in one folder at one moment.
+fn open_session(seat: usize, stage: &mut dyn Stage) -> Result<Agent> {
+    let provider = Provider::ALL[seat % Provider::ALL.len()];
     let project = format!("project-{seat}");
     let mut agent = Agent::new(provider, &project, Traits::default(), stage.now());
     agent.does(stage, Action::Opens, "")?;

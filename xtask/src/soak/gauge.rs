@@ -1,14 +1,14 @@
 //! Readings of what a process holds, taken at even intervals.
 
-use std::fs;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::process::status_of;
+use crate::process::{Descriptors, status_of};
 
 const READINGS: u32 = 40;
-/// What is read, and by how much it may rise: sessions come and go, and each has a descriptor.
+/// What is read, and by how much it may rise. A database is three files, which are open only while it is in use.
+/// The descriptors that await an agent's end are left out, since their number follows the sessions.
 const QUANTITIES: [(&str, u64); 3] = [("kB of memory", 1024), ("descriptors", 3), ("threads", 1)];
 
 pub struct Gauge {
@@ -24,7 +24,7 @@ impl Gauge {
 
     pub fn read_if_due(&mut self, now: Duration) -> Result<()> {
         if now >= self.interval * self.readings.len() as u32 {
-            let descriptors = fs::read_dir(format!("/proc/{}/fd", self.pid))?.count() as u64;
+            let descriptors = Descriptors::of(self.pid)?.others;
             self.readings.push([
                 status_of(self.pid, "RssAnon")?,
                 descriptors,

@@ -8,9 +8,8 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{fs, process, thread};
+use std::{process, thread};
 
-use adapters::Provider;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
@@ -18,6 +17,7 @@ use self::audit::Counts;
 use self::crowd::{Crowd, Pace};
 use self::gauge::Gauge;
 use crate::home::Home;
+use crate::process::Descriptors;
 use crate::project::Build;
 use crate::simulate::run::{Run, simulate, time};
 
@@ -94,13 +94,13 @@ async fn wind_up(run: &mut Run, crowd: &mut Crowd, now: Duration) -> Result<()> 
 }
 
 fn beside_program(program: &Path, length: Duration, seed: u64) -> Result<()> {
-    let mut home = Home::new(program)?;
-    Provider::ALL.iter().try_for_each(|it| fs::create_dir_all(home.path(it.root().in_home)))?;
+    let mut home = Home::with_every_agent(program)?;
     let mut monitor = home.start()?;
     let step = Duration::from_secs(5)..Duration::from_secs(8);
     let pace = Pace { rest: step.start..Duration::from_secs(20), step };
     let mut crowd = Crowd::new(20, pace, seed, &mut home.stage)?;
-    let (mut gauge, began) = (Gauge::new(monitor.process.id(), length), Instant::now());
+    let pid = monitor.process.id();
+    let (mut gauge, began) = (Gauge::new(pid, length), Instant::now());
     let mut listen_for = |crowd: &mut Crowd, wait: Duration| {
         thread::sleep(wait);
         let now = began.elapsed();
@@ -116,10 +116,16 @@ fn beside_program(program: &Path, length: Duration, seed: u64) -> Result<()> {
     }
     let patience = crowd.audit.patience;
     let now = listen_for(&mut crowd, patience)?;
+    let awaited = Descriptors::of(pid)?.of_processes;
     crowd.leave(&mut home.stage, now)?;
     let now = listen_for(&mut crowd, patience)?;
     crowd.audit.check_overdue(now)?;
-    conclude(&crowd.audit.counts, &gauge)
+    home.ensure_running(&mut monitor.process)?;
+    conclude(&crowd.audit.counts, &gauge)?;
+    let left = Descriptors::of(pid)?.of_processes;
+    println!("  awaited processes: {awaited} before the sessions closed, {left} after");
+    ensure!(left == 0, "the monitor still awaits processes that have ended");
+    Ok(())
 }
 
 fn conclude(counts: &Counts, gauge: &Gauge) -> Result<()> {
