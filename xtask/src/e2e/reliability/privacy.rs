@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use adapters::Provider;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{ensure_alerts_work, ensure_has, lines_in, reply};
@@ -13,12 +14,16 @@ use crate::process::wait_until;
 const CANARY: &str = "canary";
 /// What the made-up agents ask leave for, and what they answer.
 const EXCERPTS: [&str; 2] = ["./migrate.sh", "Done."];
-const SECRETS: [&str; 5] = [
+const SECRETS: &[&str] = &[
     ".claude/.credentials.json",
     ".claude/sessions/4711.0123abcd.key",
     ".claude.json",
     ".codex/auth.json",
     ".codex/config.toml",
+    ".copilot/config.json",
+    ".gemini/oauth_creds.json",
+    ".local/share/opencode/auth.json",
+    ".pi/agent/auth.json",
 ];
 /// The calls that may name a path in an agent's folder.
 #[rustfmt::skip]
@@ -28,7 +33,7 @@ const LOOKING: &[&str] = &[
 ];
 
 pub(super) fn modes(program: &Path) -> Result<()> {
-    let mut home = Home::new(program)?;
+    let mut home = Home::with_every_agent(program)?;
     let mut monitor = home.start_with(home.script("umask 000; $0 config; exec $0"))?;
     use_everything(&mut home, &mut monitor.stream)?;
     let ours = "find .local/state/yourturn .config/yourturn $XDG_RUNTIME_DIR/yourturn";
@@ -39,19 +44,19 @@ pub(super) fn modes(program: &Path) -> Result<()> {
 }
 
 pub(super) fn canary(program: &Path) -> Result<()> {
-    let mut home = Home::new(program)?;
+    let mut home = Home::with_every_agent(program)?;
     home.configure("[commands]\non_alert = 'tee -a /dev/stderr ~/pushed; exit 1'\non_retract = 'true'")?;
     let mut monitor = home.start()?;
     use_everything(&mut home, &mut monitor.stream)?;
     ensure_has(&home.run(&["status", "--json"])?, &[CANARY])?;
     ensure_has(&fs::read_to_string(&monitor.stream.file)?, &EXCERPTS)?;
-    for alert in lines_in(&home, "pushed", 6)? {
+    for alert in lines_in(&home, "pushed", 10)? {
         ensure_has(&alert, &[r#""excerpt":null"#])?;
     }
     let report = home.run(&["doctor", "--report"])?;
     ensure_has(&report, &["session 2", "1 damaged"])?;
     ensure!(!report.contains(&*home.scratch.path().to_string_lossy()), "the report has a path:\n{report}");
-    let stored = home.sh("find .local $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
+    let stored = home.sh("find .local/state $XDG_RUNTIME_DIR/stderr -type f -exec cat {} +")?;
     ensure_has(&stored, &["alert", "acknowledged", "delayed_since", "outcome"])?;
     let leak = report
         .lines()
@@ -71,12 +76,13 @@ pub(super) fn excerpts_when_asked(program: &Path) -> Result<()> {
 }
 
 pub(super) fn system_calls(program: &Path) -> Result<()> {
-    let mut home = Home::new(program)?;
+    let mut home = Home::with_every_agent(program)?;
     home.sh("strace -V").context("this needs the Debian package strace")?;
-    let write_secrets = format!("mkdir -p .claude/sessions .codex; echo {{}} | tee {}", SECRETS.join(" "));
+    let write_secrets = format!("mkdir -p .claude/sessions; echo {{}} | tee {}", SECRETS.join(" "));
     home.sh(&write_secrets)?;
     // The monitor and every command run under it. With -D, the program stays our own child.
-    let strace = "strace -D -ff -y -o $XDG_RUNTIME_DIR/trace -e trace=%file,%network,flock,ftruncate";
+    let strace =
+        "strace -D -ff -y -o $XDG_RUNTIME_DIR/trace -e trace=%file,%network,flock,ftruncate,pwrite64";
     home.wrap(&format!("exec {strace}"))?;
     let mut monitor = home.start()?;
     home.sh(&write_secrets)?;
@@ -88,7 +94,7 @@ pub(super) fn system_calls(program: &Path) -> Result<()> {
     let read_trace = || home.sh("cat $XDG_RUNTIME_DIR/trace.*");
     wait_until("the monitor's end is traced", || Ok(read_trace()?.contains("SIGTERM")))?;
     let trace = read_trace()?;
-    ensure_has(&trace, &["inotify_add_watch", "bind(", "session_index.jsonl", "state.json"])?;
+    ensure_has(&trace, &["inotify_add_watch", "bind(", "session_index.jsonl", "opencode.db", "state.json"])?;
     for line in trace.lines() {
         if let Some(fault) = fault_in(line) {
             bail!("it {fault}: {line}");
@@ -99,21 +105,31 @@ pub(super) fn system_calls(program: &Path) -> Result<()> {
 
 fn fault_in(line: &str) -> Option<&'static str> {
     let (call, arguments) = line.split_once('(')?;
-    let is_agents = arguments.contains("/.claude") || arguments.contains("/.codex");
+    let is_agents = Provider::ALL.iter().any(|it| arguments.contains(&format!("/{}", it.root().in_home)));
     let writes = ["O_WRONLY", "O_RDWR", "O_CREAT", "O_TRUNC"].iter().any(|flag| arguments.contains(flag));
     match call {
         "socket" if !arguments.starts_with("AF_UNIX") => Some("opens a network socket"),
         "open" | "openat" if SECRETS.iter().any(|secret| arguments.contains(secret)) => {
             Some("reads a secret")
         }
+        // SQLite opens its log like this even to read it. A write would show as a call of its own.
+        "open" | "openat" if arguments.contains(".db-wal") && !arguments.contains("O_TRUNC") => None,
         _ if is_agents && (writes || !LOOKING.contains(&call)) => Some("changes an agent's files"),
         _ => None,
     }
 }
 
-/// Sessions with the canary in prompts, titles, commands, output and damage, and every kind of alert.
+/// Sessions of every agent, with the canary in prompts, titles, commands, output and damage.
 /// It leaves one acknowledged and one waiting.
 fn use_everything(home: &mut Home, stream: &mut Stream) -> Result<()> {
+    for provider in Provider::ALL.iter().filter(|provider| !provider.is_always_listed()) {
+        let mut agent = home.working_on(provider.name(), provider.name(), CANARY)?;
+        for action in [Action::Calls, Action::Returns, Action::Completes] {
+            agent.does(&mut home.stage, action, CANARY)?;
+        }
+        stream.expect(&agent, &["alerts your_turn"])?;
+        reply(home, stream, &mut agent)?;
+    }
     let mut agents = ensure_alerts_work(home, stream)?;
     for agent in &mut agents {
         for action in [Action::Prompts, Action::IsRenamed, Action::Thinks, Action::Calls, Action::Returns] {
