@@ -10,11 +10,13 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io, iter, thread};
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
 
@@ -48,20 +50,31 @@ pub fn run(Arguments { mut scenarios, desktop, quiet }: Arguments) -> Result<()>
     if desktop {
         return files.iter().try_for_each(|file| demo::play(&fs::read_to_string(file)?.parse()?));
     }
-    let mut failed = 0;
-    for file in &files {
-        let outcome = play_file(file)
-            .unwrap_or_else(|error| Outcome { faults: vec![format!("{error:#}")], ..Outcome::default() });
-        println!("{} {}", if outcome.faults.is_empty() { "ok    " } else { "FAILED" }, name_of(file));
-        if !quiet {
-            outcome.timeline.iter().for_each(|(at, line)| println!("    {:<9}{line}", run::time(*at)));
-        }
-        outcome.faults.iter().for_each(|line| println!("  {line}"));
-        failed += usize::from(!outcome.faults.is_empty());
-    }
+    // Each has a home and a clock of its own, so every core can play one.
+    let waiting = Mutex::new(files.iter());
+    let count_failures =
+        || iter::from_fn(|| waiting.lock().next()).filter(|file| !report(file, quiet)).count();
+    let cores = thread::available_parallelism()?.get();
+    let failed: usize = thread::scope(|scope| {
+        let players: Vec<_> = (0..cores).map(|_| scope.spawn(count_failures)).collect();
+        players.into_iter().map(|player| player.join().unwrap_or_else(|panic| resume_unwind(panic))).sum()
+    });
     println!("{} passed, {failed} failed", files.len() - failed);
     ensure!(failed == 0, "not everything went as expected");
     Ok(())
+}
+
+/// Plays a file, prints how it went, and returns whether it passed.
+fn report(file: &Path, quiet: bool) -> bool {
+    let Outcome { timeline, faults, .. } = play_file(file)
+        .unwrap_or_else(|error| Outcome { faults: vec![format!("{error:#}")], ..Outcome::default() });
+    let _together = io::stdout().lock();
+    println!("{} {}", if faults.is_empty() { "ok    " } else { "FAILED" }, name_of(file));
+    if !quiet {
+        timeline.iter().for_each(|(at, line)| println!("    {:<9}{line}", run::time(*at)));
+    }
+    faults.iter().for_each(|line| println!("  {line}"));
+    faults.is_empty()
 }
 
 fn play_file(file: &Path) -> Result<Outcome> {

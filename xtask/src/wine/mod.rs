@@ -19,10 +19,9 @@ const TARGET: &str = "x86_64-pc-windows-gnu";
 const TRAY_ICON: [&str; 2] = ["1270", "790"];
 const WALLPAPER: [&str; 2] = ["20", "400"];
 const DRAWING: Duration = Duration::from_secs(3);
-
-/// Nothing may offer to install .NET or a browser. Without the mount manager, a look at a file does not ask
-/// another process for its volume's serial number, which a simulated day would do 400,000 times.
-const LEFT_OUT: &str = "mscoree,mshtml,mountmgr.sys=";
+/// What `stand_ins.c` replaces, and the libraries that it calls.
+const LINKING: [&str; 3] =
+    ["-Wl,--wrap=Shell_NotifyIconGetRect,--wrap=GetFileInformationByHandle", "-lntdll", "-lkernel32"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -60,9 +59,11 @@ impl Wine {
     }
 
     fn build(&self) -> Result<()> {
-        let stand_in = self.tools().join("icon_place.o");
-        let flags =
-            format!("-Clink-arg={}\x1f-Clink-arg=-Wl,--wrap=Shell_NotifyIconGetRect", stand_in.display());
+        let (source, stand_ins) =
+            (project::root().join("xtask/src/wine/stand_ins.c"), self.folder.join("stand_ins.o"));
+        succeed(Command::new("x86_64-w64-mingw32-gcc").arg("-c").arg(source).arg("-o").arg(&stand_ins))?;
+        let linking = iter::once(stand_ins.display().to_string()).chain(LINKING.map(str::to_owned));
+        let flags = linking.map(|argument| format!("-Clink-arg={argument}")).collect::<Vec<_>>().join("\x1f");
         let mut cargo = self.command(self.tools().join("bin/cargo"));
         cargo.args([
             "build",
@@ -73,6 +74,8 @@ impl Wine {
             "--target",
             TARGET,
         ]);
+        // Elsewhere even a debug build has an optimised standard library.
+        cargo.args(["--config", "profile.dev.package.std.opt-level=2"]);
         cargo.arg("--target-dir").arg(&self.folder).env("CARGO_ENCODED_RUSTFLAGS", flags);
         cargo.env("RUSTC_WRAPPER", project::root().join(".ci/older-rustc"));
         succeed(cargo.current_dir(project::root()))
@@ -144,7 +147,7 @@ impl Wine {
             ("RUSTC_BOOTSTRAP", "1"),
             ("SCREEN", USUAL_SIZE),
             ("WINEDEBUG", "-all"),
-            ("WINEDLLOVERRIDES", LEFT_OUT),
+            ("WINEDLLOVERRIDES", "mscoree,mshtml="),
         ]);
         command
     }

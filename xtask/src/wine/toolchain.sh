@@ -17,8 +17,6 @@ cp /usr/share/fonts/truetype/dejavu/*.ttf "$windows/Fonts"
 # Wine 8 lacks the source of random numbers without which no Rust program starts.
 echo 'char SystemFunction036(void *, long); int ProcessPrng(void *p, long long n) { return SystemFunction036(p, n); }' |
   $cc -shared -xc - -ladvapi32 -o "$windows/system32/bcryptprimitives.dll"
-# It cannot say where a tray icon is either, and tray-icon then drops every click.
-echo 'long __wrap_Shell_NotifyIconGetRect(void *icon, void *place) { return 0; }' | $cc -c -xc - -o "$tools/icon_place.o"
 
 # A desktop of its own has a taskbar with a tray.
 wine reg add 'HKCU\Software\Wine\Explorer' /v Desktop /d shell /f
