@@ -25,9 +25,12 @@ const MONDAY: Timestamp = Timestamp::constant(1_799_053_200, 0);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How long 200 sessions run on the virtual clock. 0s leaves this out
+    /// How long the sessions run on the virtual clock. 0s leaves this out
     #[arg(long, default_value = "7d", value_parser = humantime::parse_duration)]
     simulated: Duration,
+    /// How many those are
+    #[arg(long, default_value_t = 200)]
+    sessions: usize,
     /// How long 20 sessions run beside the real program. 0s leaves this out
     #[arg(long, default_value = "10m", value_parser = humantime::parse_duration)]
     real: Duration,
@@ -38,11 +41,11 @@ pub struct Options {
     seed: u64,
 }
 
-pub fn run(Options { simulated, real, program, seed }: Options) -> Result<()> {
+pub fn run(Options { simulated, sessions, real, program, seed }: Options) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the soak takes its readings from Linux's /proc");
     if !simulated.is_zero() {
-        println!("200 sessions for a simulated {}", time(simulated));
-        simulate(MONDAY, async |run| in_simulator(run, simulated, seed).await)?;
+        println!("{sessions} sessions for a simulated {}", time(simulated));
+        simulate(MONDAY, async |run| in_simulator(run, sessions, simulated, seed).await)?;
     }
     if !real.is_zero() {
         let program = Build::Debug.unless(program)?;
@@ -53,12 +56,12 @@ pub fn run(Options { simulated, real, program, seed }: Options) -> Result<()> {
 }
 
 /// The actors run in this process, so the readings are of it.
-async fn in_simulator(run: &mut Run, length: Duration, seed: u64) -> Result<()> {
+async fn in_simulator(run: &mut Run, sessions: usize, length: Duration, seed: u64) -> Result<()> {
     run.start_monitor().await?;
     // The longest rests outlast a handoff, so some alerts expire.
     let step = Duration::from_secs(5)..Duration::from_secs(40);
     let pace = Pace { rest: step.start..Duration::from_hours(5), step };
-    let mut crowd = Crowd::new(200, pace, seed, &mut run.machine)?;
+    let mut crowd = Crowd::new(sessions, pace, seed, &mut run.machine)?;
     let mut gauge = Gauge::new(process::id(), length);
     while crowd.due() < length {
         gauge.read_if_due(play_next(run, &mut crowd).await?)?;
