@@ -82,7 +82,7 @@ fn a_request_that_is_cancelled_again_and_again_is_answered_in_the_end() {
             tokio::select! {
                 biased;
                 lines = client.send(Request::Watch) => return Ok(lines?.next().await),
-                () = tokio::task::yield_now() => tokio::time::sleep(Duration::from_millis(20)).await,
+                () = std::future::ready(()) => tokio::time::sleep(Duration::from_millis(20)).await,
             }
         }
         Ok(None)
