@@ -76,7 +76,6 @@ impl Asks {
     /// The registry's ask, with all that is known about it.
     pub(super) fn describe(&self, waiting: Waiting) -> Ask {
         let found = self.0.get(&waiting.entry.session).and_then(|inquiry| inquiry.found.clone());
-        // The files cannot rule out that it asks about another call, so the plan is not quoted.
         let drafted = || waiting.follows_a_draft().then_some(Prompt { reason: Reason::Plan, excerpt: None });
         let known = [waiting.recorded(), found].into_iter().flatten().min_by_key(|it| it.excerpt.is_none());
         match known.or_else(drafted) {
@@ -116,7 +115,7 @@ impl Waiting<'_> {
         let found = self.job_needs(root).or_else(on_screen);
         let is_plan = match found.clone().or_else(|| self.recorded()) {
             Some(prompt) => prompt.reason == Reason::Plan,
-            None => self.ask.reason == Reason::Plan,
+            None => self.ask.reason == Reason::Plan || self.follows_a_draft(),
         };
         if !is_plan {
             return found;
