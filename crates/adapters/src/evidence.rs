@@ -1,7 +1,5 @@
 //! What the adapters send: everything that each source says about a session, with nothing decided.
 
-use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -83,12 +81,6 @@ pub enum Vitals {
 }
 
 impl Reading {
-    /// One file stands for all, since they usually share a cause.
-    pub(crate) fn note_unreadable(&mut self, files: &BTreeMap<PathBuf, ErrorKind>) {
-        let trouble = |(path, error): (&PathBuf, _)| format!("Cannot read {}: {error}.", path.display());
-        self.troubles.extend(files.first_key_value().map(trouble));
-    }
-
     /// Whether it tells of more than turns going on as they were, with other tools and token counts.
     pub fn is_news_after(&self, earlier: &Reading) -> bool {
         let goes_on = |(now, then): (&Evidence, &Evidence)| {

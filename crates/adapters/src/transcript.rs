@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,6 +15,7 @@ use crate::lag::Lag;
 use crate::owner::{Owner, Sighting};
 use crate::source::World;
 use crate::turn::{Phase, Turn};
+use crate::unreadable::{Unreadable, unless_absent};
 
 /// A file that is being copied grows for a moment after it appears, and faster than its events happened.
 const TIME_TO_COPY: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ pub(crate) trait Conversation: Format {
 
 pub(crate) struct Transcripts<C> {
     pub(crate) files: BTreeMap<PathBuf, Transcript<C>>,
-    unreadable: BTreeMap<PathBuf, ErrorKind>,
+    unreadable: Unreadable,
     shelf: Shelf,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Transcript<C> {
 
 impl<C: Conversation> Transcripts<C> {
     pub(crate) fn new() -> Self {
-        Transcripts { files: BTreeMap::new(), unreadable: BTreeMap::new(), shelf: Shelf::default() }
+        Transcripts { files: BTreeMap::new(), unreadable: Unreadable::default(), shelf: Shelf::default() }
     }
 
     pub(crate) fn read(&mut self, path: &Path, world: &World, blank: impl FnOnce() -> C) {
@@ -88,11 +88,8 @@ impl<C: Conversation> Transcripts<C> {
     fn catch_up(&mut self, path: &Path, world: &World) {
         let Some(transcript) = self.files.get_mut(path) else { return };
         let heard_before = transcript.heard();
-        self.unreadable.remove(path);
-        match transcript.follower.catch_up(path).map_err(|error| error.kind()) {
-            Ok(()) => {}
-            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => return drop(self.files.remove(path)),
-            Err(error) => drop(self.unreadable.insert(path.to_owned(), error)),
+        if self.unreadable.note(path, unless_absent(transcript.follower.catch_up(path))) == Some(None) {
+            return drop(self.files.remove(path));
         }
         let (before, length, heard) = (transcript.extent, transcript.follower.length(), transcript.heard());
         transcript.extent = Extent { length, heard, ..before };
@@ -106,7 +103,7 @@ impl<C: Conversation> Transcripts<C> {
 
     /// No event tells when a file can be read again, and it may hold a handoff.
     pub(crate) fn retry_unreadable(&mut self, world: &World) {
-        for path in std::mem::take(&mut self.unreadable).keys() {
+        for path in &self.unreadable.take() {
             self.catch_up(path, world);
         }
     }
@@ -116,7 +113,6 @@ impl<C: Conversation> Transcripts<C> {
         let cold =
             self.files.extract_if(.., |path, transcript| transcript.is_cold(world) && !world.recalls(path));
         cold.for_each(|(path, transcript)| self.shelf.put(&path, transcript.extent));
-        self.unreadable.retain(|path, _| self.files.contains_key(path));
     }
 
     /// The same for one that has just been read and that nobody claims. In a history that was copied every
@@ -134,7 +130,7 @@ impl<C: Conversation> Transcripts<C> {
         for (path, transcript) in &self.files {
             let (summary, owner) = (transcript.summary(), transcript.activity.credible(transcript.owner));
             // Nothing but its name says that a file which has never been read is a session.
-            let is_unread = transcript.heard().is_none() && self.unreadable.contains_key(path);
+            let is_unread = transcript.heard().is_none() && self.unreadable.any(|it| it == path);
             if is_unread && !matches!(owner, Owner::Present { .. }) {
                 continue;
             }
@@ -150,7 +146,7 @@ impl<C: Conversation> Transcripts<C> {
             reading.evidence.push(evidence);
             reading.tally.add(&transcript.follower.tally);
         }
-        reading.note_unreadable(&self.unreadable);
+        self.unreadable.report(reading);
     }
 }
 

@@ -28,8 +28,10 @@ impl Unreadable {
         self.0.keys().any(|path| is_wanted(path))
     }
 
+    /// One file stands for all, since they usually share a cause.
     pub(crate) fn report(&self, reading: &mut Reading) {
-        reading.note_unreadable(&self.0);
+        let trouble = |(path, error): (&PathBuf, _)| format!("Cannot read {}: {error}.", path.display());
+        reading.troubles.extend(self.0.first_key_value().map(trouble));
     }
 }
 

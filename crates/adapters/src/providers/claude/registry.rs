@@ -1,7 +1,6 @@
 //! `sessions/<pid>.json`, where each running Claude Code says what it is doing.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use crate::owner::Sighting;
 use crate::process::{Claim, Presence};
 use crate::source::{World, file_name};
 use crate::turn::Ask;
+use crate::unreadable::{Unreadable, unless_absent};
 
 /// A turn that ends this shortly before a dialog shows in the status has ended behind that dialog.
 const SAME_MOMENT: Duration = Duration::from_millis(500);
@@ -27,7 +27,7 @@ const SAME_MOMENT: Duration = Duration::from_millis(500);
 pub(super) struct Registry {
     entries: BTreeMap<PathBuf, Entry>,
     /// These keep their last value, and are tried again at each update.
-    pub(super) unreadable: BTreeMap<PathBuf, ErrorKind>,
+    pub(super) unreadable: Unreadable,
 }
 
 pub(super) struct Entry {
@@ -82,14 +82,12 @@ pub(super) fn entries_in(folder: &Path) -> Vec<Entry> {
 impl Registry {
     /// None unless the entry is that of a session which may be open.
     pub(super) fn read(&mut self, path: &Path, world: &World) -> Option<Change> {
-        self.unreadable.remove(path);
         let read = jsonl::read_document(path, |entry| Entry::parse(entry, world.now.wall));
-        let mut entry = match read.map_err(|error| error.kind()) {
-            // It is rewritten in place, so for a moment it is empty.
-            Ok(entry) => entry?,
-            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => return self.entries.remove(path).and(None),
-            Err(error) => return self.unreadable.insert(path.to_owned(), error).and(None),
+        let Some(entry) = self.unreadable.note(path, unless_absent(read))? else {
+            return self.entries.remove(path).and(None);
         };
+        // It is rewritten in place, so for a moment it is empty.
+        let mut entry = entry?;
         let known = self.entries.remove(path).filter(|known| known.claim == entry.claim);
         entry.process = match known.as_ref().map(|known| known.process) {
             Some(running @ Presence::Running(_)) => running,
@@ -106,14 +104,17 @@ impl Registry {
         entry.visited = entry.visited.max(dialog);
         let stamp = stamp.filter(|_| known.is_some_and(|known| known.status != entry.status));
         stamp.into_iter().for_each(|stamp| entry.lag.witness(stamp, world.now.wall));
-        let change = entry.is_open().then(|| Change { session: entry.session.clone(), lag: stamp.map(|_| entry.lag) });
+        let change =
+            entry.is_open().then(|| Change { session: entry.session.clone(), lag: stamp.map(|_| entry.lag) });
         self.entries.insert(path.to_owned(), entry);
         change
     }
 
     pub(super) fn check_processes(&mut self, world: &World) {
         self.entries.retain(|path, entry| {
-            if entry.process == Presence::Absent || entry.pid().is_some_and(|pid| world.still_running.contains(&pid)) {
+            if entry.process == Presence::Absent
+                || entry.pid().is_some_and(|pid| world.still_running.contains(&pid))
+            {
                 return true;
             }
             match world.processes.check(&entry.claim) {
@@ -146,7 +147,8 @@ impl Registry {
 
     /// The entry that counts for each open session.
     pub(super) fn open(&self) -> impl Iterator<Item = &Entry> {
-        let counts = |entry: &&Entry| self.entry_of(&entry.session).is_some_and(|it| std::ptr::eq(it, *entry));
+        let counts =
+            |entry: &&Entry| self.entry_of(&entry.session).is_some_and(|it| std::ptr::eq(it, *entry));
         self.entries.values().filter(|entry| entry.is_open()).filter(counts)
     }
 }

@@ -54,8 +54,7 @@ impl Source for Sessions {
 
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World) {
         self.transcripts.retry_unreadable(world);
-        let unreadable: Vec<PathBuf> = self.registry.unreadable.keys().cloned().collect();
-        for path in changed.iter().chain(&unreadable) {
+        for path in changed.union(&self.registry.unreadable.take()) {
             self.read(path, world);
         }
         self.find_owners(world);
@@ -73,7 +72,8 @@ impl Source for Sessions {
             records.role == Role::Conversation && matches!(records.turn().phase, Phase::Answered(_))
         };
         let leads = self.transcripts.files.values().map(Transcript::summary).filter(has_answered);
-        let reports = leads.filter_map(|lead| self.report_due(&lead.id)).filter(|&due| due > world.now.steady);
+        let reports =
+            leads.filter_map(|lead| self.report_due(&lead.id)).filter(|&due| due > world.now.steady);
         reports.chain(self.asks.next_look()).min().map(|due| due.since(world.now.steady))
     }
 
@@ -103,7 +103,7 @@ impl Source for Sessions {
             entry.lag.correct(&mut evidence);
             reading.evidence.push(evidence);
         }
-        reading.note_unreadable(&self.registry.unreadable);
+        self.registry.unreadable.report(reading);
     }
 
     fn add_interest(&self, interest: &mut Interest) {
@@ -163,7 +163,8 @@ impl Sessions {
     }
 
     fn find_owners(&mut self, world: &World) {
-        let has_registry = LazyCell::new(|| self.sessions.is_dir() && self.registry.unreadable.is_empty());
+        let has_registry =
+            LazyCell::new(|| self.sessions.is_dir() && !self.registry.unreadable.any(|_| true));
         for transcript in self.transcripts.files.values_mut() {
             let records = transcript.summary();
             let sighting = match self.registry.entry_of(&records.id) {
