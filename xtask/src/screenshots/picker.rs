@@ -55,7 +55,7 @@ pub fn take(program: &Path, docs: &Path, review: &Path) -> Result<()> {
     home.configure("alerts.kinds = []")?;
     fs::write(home.path("pane"), PANE)?;
     let _monitor = home.start()?;
-    let tmux = Tmux::new(&home, "tmux", "set -g status-right %H:%M")?;
+    let tmux = Tmux::new(&home, "tmux", "set -g status-right '%H:%M'")?;
     tmux.pane(&["new-session", "-d", "-s", "work", "-n", "shell"], "cat")?;
     tmux.run(&["run-shell", &format!("{} tmux", program.display())])?;
     for (project, actions) in SESSIONS {
