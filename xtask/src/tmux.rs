@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use adapters::Pid;
@@ -12,25 +12,35 @@ use anyhow::{Context, Result};
 use crate::home::Home;
 use crate::process::output;
 
+pub type Variables = BTreeMap<OsString, OsString>;
+
 pub struct Tmux {
     pub socket: String,
     home: PathBuf,
-    variables: BTreeMap<OsString, OsString>,
+    variables: Variables,
 }
 
 impl Tmux {
     /// `socket` is a name in the home, and `settings` become its `.tmux.conf`. The server starts with its
     /// first session.
     pub fn new(home: &Home, socket: &str, settings: &str) -> Result<Tmux> {
-        fs::write(home.path(".tmux.conf"), settings)?;
-        let socket = home.path(socket).display().to_string();
-        Ok(Tmux { socket, home: home.path(""), variables: home.variables.clone() })
+        Tmux::within(&home.path(""), home.variables.clone(), socket, settings)
+    }
+
+    pub fn within(home: &Path, variables: Variables, socket: &str, settings: &str) -> Result<Tmux> {
+        fs::write(home.join(".tmux.conf"), settings)?;
+        Ok(Tmux { socket: home.join(socket).display().to_string(), home: home.to_owned(), variables })
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut tmux = Command::new("tmux");
+        tmux.env_clear().envs(&self.variables).current_dir(&self.home);
+        tmux.args(["-u", "-f", ".tmux.conf", "-S", &self.socket]).args(arguments);
+        tmux
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let mut tmux = Command::new("tmux");
-        tmux.env_clear().envs(&self.variables).current_dir(&self.home);
-        output(tmux.args(["-u", "-f", ".tmux.conf", "-S", &self.socket]).args(arguments))
+        output(&mut self.command(arguments))
     }
 
     /// Runs `script` in the pane that this tmux command makes, and returns the pane's id and its process.

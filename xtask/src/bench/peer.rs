@@ -68,9 +68,7 @@ impl Peer {
 
     /// Returns once it has drawn a session.
     pub fn top(&self, live: &Live) -> Result<Top> {
-        let mut command = self.command(live.home);
-        command.env("TERM", "xterm-256color");
-        let (process, screen) = pty::spawn(command, COLUMNS, LINES)?;
+        let (process, screen) = pty::spawn(self.command(live.home), COLUMNS, LINES)?;
 
         let projects: BTreeSet<_> = live.projects().map(str::to_owned).collect();
         let mut emulator = vt100::Parser::new(LINES.try_into()?, COLUMNS.try_into()?, 0);

@@ -20,6 +20,7 @@ use yourturn::storage::folders::Folders;
 pub use self::live::{Cast, Live};
 pub use self::moulds::Moulds;
 pub use self::prose::Prose;
+use crate::tmux::Variables;
 
 pub const KB: usize = 1 << 10;
 pub const MB: usize = 1 << 20;
@@ -57,13 +58,23 @@ impl Home {
 
     /// A command that sees this home, no desktop, and nothing of the caller's.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let no_bus = format!("unix:path={}", self.path().join("run/no-bus").display());
         let mut command = Command::new(program);
-        command.env_clear().stdin(Stdio::null()).current_dir(self.path());
-        command.env("HOME", self.path()).env("XDG_RUNTIME_DIR", self.path().join("run"));
-        command.env("PATH", env::var_os("PATH").unwrap_or_default()).env("LANG", "C.UTF-8");
-        command.env("DBUS_SESSION_BUS_ADDRESS", &no_bus).env("DBUS_SYSTEM_BUS_ADDRESS", &no_bus);
+        command.env_clear().envs(self.variables()).stdin(Stdio::null()).current_dir(self.path());
         command
+    }
+
+    pub fn variables(&self) -> Variables {
+        let no_bus = format!("unix:path={}", self.path().join("run/no-bus").display());
+        let variables = [
+            ("HOME", self.path().into()),
+            ("XDG_RUNTIME_DIR", self.path().join("run").into()),
+            ("PATH", env::var_os("PATH").unwrap_or_default()),
+            ("LANG", "C.UTF-8".into()),
+            ("TERM", "xterm-256color".into()),
+            ("DBUS_SESSION_BUS_ADDRESS", no_bus.clone().into()),
+            ("DBUS_SYSTEM_BUS_ADDRESS", no_bus.into()),
+        ];
+        variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
     pub fn write_settings(&self, settings: &str) -> Result<()> {

@@ -2,13 +2,11 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use adapters::Pid;
 use aggregator::State;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::footprint::SETTLE;
@@ -19,8 +17,9 @@ use crate::bench::meter::{Meter, Samples, memory};
 use crate::bench::report::Report;
 use crate::bench::workload::QUIET;
 use crate::e2e::Seated;
-use crate::process::{output, wait_until};
+use crate::process::wait_until;
 use crate::pty::Pty;
+use crate::tmux::Tmux;
 
 const SESSIONS: usize = 200;
 const AT_PROMPTS: usize = 10;
@@ -30,14 +29,11 @@ const PROMPTS_SETTLE: Duration = Duration::from_secs(30);
 /// How a terminal notification begins.
 const NOTIFICATION: &str = "\x1b]99;";
 
-/// A private tmux server, which ends when this is dropped.
-struct Tmux<'a>(&'a Home);
-
 pub fn tmux(bench: &Bench, report: &mut Report) -> Result<()> {
     let what = |what| format!("{SESSIONS} sessions in tmux, {AT_PROMPTS} at prompts: {what}");
     let live = bench.usual(Cast { count: 0, ..Cast::SIX })?;
-    let tmux = Tmux::start(live.home)?;
-    let mut seated = (0..SESSIONS).map(|index| tmux.seat(index)).collect::<Result<Vec<_>>>()?;
+    let tmux = start_server(live.home)?;
+    let mut seated = (0..SESSIONS).map(|index| seat(&tmux, live.home, index)).collect::<Result<Vec<_>>>()?;
     live.home.write_settings("terminal.notify = 'osc99'")?;
     let monitor = bench.product.monitor(&live)?;
     let setup = format!("'{}' tmux", bench.product.0.display());
@@ -94,56 +90,32 @@ pub fn tmux(bench: &Bench, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Tmux<'a> {
-    fn start(home: &'a Home) -> Result<Tmux<'a>> {
-        // Codex is found by its name, and by the lock that it has open.
-        fs::create_dir_all(home.path().join(".codex/thread-writer-locks"))?;
-        for name in ["claude", "codex"] {
-            symlink(which::which("cat")?, home.path().join("run").join(name))?;
-        }
-        let tmux = Tmux(home);
-        tmux.run(&["-f", "/dev/null", "new-session", "-d", "cat"])?;
-        Ok(tmux)
+fn start_server(home: &Home) -> Result<Tmux> {
+    // Codex is found by its name, and by the lock that it has open.
+    fs::create_dir_all(home.path().join(".codex/thread-writer-locks"))?;
+    for name in ["claude", "codex"] {
+        symlink(which::which("cat")?, home.path().join("run").join(name))?;
     }
-
-    /// A session that is at work, in the window after `index` others.
-    fn seat(&self, index: usize) -> Result<Seated> {
-        let name = ["claude", "codex"][index % 2];
-        let provider = name.parse().map_err(anyhow::Error::msg)?;
-        let agent = Agent::new(provider, &format!("p{}", index + 1), Traits::default(), Timestamp::now());
-        let lock = if name == "codex" {
-            format!("3>>.codex/thread-writer-locks/{}.lock", agent.id)
-        } else {
-            String::new()
-        };
-        let pid =
-            self.run(&["new-window", "-d", "-P", "-F", "#{pane_pid}", &format!("exec run/{name} {lock}")])?;
-        wait_until("the pane's program runs", || {
-            Ok(fs::read_to_string(format!("/proc/{pid}/comm"))?.trim() == name)
-        })?;
-        let mut seated =
-            Seated::with(agent, self.0.path().to_owned(), Pid(pid.parse().context("tmux named no pane")?));
-        seated.does(Action::Prompts)?;
-        Ok(seated)
-    }
-
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.0.command("tmux");
-        command
-            .args(["-u", "-S"])
-            .arg(self.0.path().join("run/tmux"))
-            .args(arguments)
-            .env("TERM", "xterm-256color");
-        command
-    }
-
-    fn run(&self, arguments: &[&str]) -> Result<String> {
-        output(&mut self.command(arguments))
-    }
+    let tmux = Tmux::within(home.path(), home.variables(), "run/tmux", "")?;
+    tmux.run(&["new-session", "-d", "cat"])?;
+    Ok(tmux)
 }
 
-impl Drop for Tmux<'_> {
-    fn drop(&mut self) {
-        self.run(&["kill-server"]).ok();
-    }
+/// A session that is at work, in the window after `index` others.
+fn seat(tmux: &Tmux, home: &Home, index: usize) -> Result<Seated> {
+    let name = ["claude", "codex"][index % 2];
+    let provider = name.parse().map_err(anyhow::Error::msg)?;
+    let agent = Agent::new(provider, &format!("p{}", index + 1), Traits::default(), Timestamp::now());
+    let lock = if name == "codex" {
+        format!("3>>.codex/thread-writer-locks/{}.lock", agent.id)
+    } else {
+        String::new()
+    };
+    let (_, pid) = tmux.pane(&["new-window", "-d"], &format!("exec run/{name} {lock}"))?;
+    wait_until("the pane's program runs", || {
+        Ok(fs::read_to_string(format!("/proc/{pid}/comm"))?.trim() == name)
+    })?;
+    let mut seated = Seated::with(agent, home.path().to_owned(), pid);
+    seated.does(Action::Prompts)?;
+    Ok(seated)
 }
