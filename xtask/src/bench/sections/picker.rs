@@ -20,8 +20,7 @@ pub fn picker(bench: &Bench, report: &mut Report) -> Result<()> {
     let live = bench.usual(Cast { count: SESSIONS, ..Cast::SIX })?;
     let _monitor = bench.product.monitor(&live)?;
     let open = || {
-        let mut command = bench.product.command(live.home, &["pick"]);
-        command.env("TERM", "xterm-256color");
+        let command = bench.product.command(live.home, &["pick"]);
         let began = Instant::now();
         let mut terminal = Pty::start(command, 120, 40)?;
         let took = terminal.shows("a frame", |screen| screen.contains(DRAWN))? - began;
