@@ -15,7 +15,7 @@ use super::Outcome;
 use super::machine::Flaw;
 use super::run::{Run, describe, simulate, time};
 use super::scenario::{Scenario, Step};
-use crate::agents::{Agent, Effect, Stage, Traits};
+use crate::agents::{Action, Agent, Effect, Stage, Traits};
 
 pub const MORNING: Timestamp = Timestamp::constant(1_798_880_400, 0);
 /// How late a thing may be shown: the throttle, or the restart of an actor.
@@ -55,9 +55,7 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
         }
         run.until(scenario.end() + EPILOGUE).await;
         let timeline = describe(&run.take_timeline(), |id| cast.name_of(id));
-        let is_polled =
-            |step: &Step| matches!(step, Step::Visit(_) | Step::Flaw(Flaw::IsSilentAboutOpenFiles, _));
-        let is_shifted = crash_at.is_some() && scenario.steps.iter().any(|(_, step)| is_polled(step));
+        let is_shifted = crash_at.is_some() && rests_on_polling(scenario);
         let shift = if is_shifted { LONGEST_POLL } else { Duration::ZERO };
         for (at, line) in timeline.iter().filter(|(_, line)| !line.starts_with("shows")) {
             let is_it = |(due, wanted): &&(Duration, String)| {
@@ -69,6 +67,20 @@ pub fn play(scenario: &Scenario, crash_at: Option<usize>) -> Result<Outcome> {
         let mut faults = diff(expected, actual);
         faults.extend(machine.spared.iter().map(|name| format!("nothing called `{name}` crashed or hung")));
         Ok(Outcome { timeline, faults, crash_points: machine.crash_points })
+    })
+}
+
+/// Whether anything in it makes no event: a visit, a write on a silent machine, or a prompt that is inferred.
+fn rests_on_polling(scenario: &Scenario) -> bool {
+    let infers = |name: &String| {
+        scenario
+            .cast
+            .iter()
+            .any(|role| role.name == *name && matches!(role.provider.name(), "codex" | "gemini"))
+    };
+    scenario.steps.iter().any(|(_, step)| match step {
+        Step::Agent { name, action: Action::AsksPermission, .. } => infers(name),
+        step => matches!(step, Step::Visit(_) | Step::Flaw(Flaw::IsSilentAboutOpenFiles, _)),
     })
 }
 
