@@ -121,6 +121,15 @@ impl Parser {
         self.world.recalled.insert(session, file);
     }
 
+    /// Stands in for an update in which no file has changed and no awaited process has ended, if that would
+    /// find nothing. With many sessions, making the report is most of the work.
+    pub fn is_as_it_was(&mut self, is_routine: bool, now: Now) -> bool {
+        let is_look_due = self.deadline().is_some_and(|due| due <= now.steady);
+        self.world.now = now;
+        self.sources.iter_mut().all(|source| source.is_as_it_was(is_look_due, &self.world))
+            && self.checks.are_as_they_were(is_routine, &self.world)
+    }
+
     pub fn update(&mut self, changed: &BTreeSet<PathBuf>, check_processes: bool, now: Now) -> Report {
         self.world.now = now;
         self.world.recalled.retain(|_, _| now.steady <= self.world.started + self.world.horizon);

@@ -24,6 +24,12 @@ pub trait Source: Send {
     /// Reads those of `changed` that are its own, and asks the system what they leave open.
     fn update(&mut self, changed: &BTreeSet<PathBuf>, world: &World);
 
+    /// Whether it would still report the same, given that no file has changed and no awaited process has ended.
+    /// A true answer stands in for the update, and for the look if that `is_look_due`.
+    fn is_as_it_was(&mut self, _is_look_due: bool, _world: &World) -> bool {
+        false
+    }
+
     /// Adds all that it knows to `reading`.
     fn report(&self, reading: &mut Reading, world: &World);
 

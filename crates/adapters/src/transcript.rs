@@ -108,6 +108,12 @@ impl<C: Conversation> Transcripts<C> {
         }
     }
 
+    /// Whether every file could be read, and every owner that is present is a process that can be awaited.
+    pub(crate) fn are_all_known(&self) -> bool {
+        let is_unchecked = |file: &Transcript<C>| matches!(file.owner, Owner::Present { pid: None, .. });
+        !self.unreadable.any(|_| true) && !self.files.values().any(is_unchecked)
+    }
+
     /// Lets go of those that nobody runs and that have nothing recent to show.
     pub(crate) fn forget_cold(&mut self, world: &World) {
         let cold =

@@ -21,6 +21,10 @@ pub(super) struct Disagreements {
 }
 
 impl Disagreements {
+    pub(super) fn are_counted(&self) -> bool {
+        self.standing.values().all(|(_, since)| since.is_none())
+    }
+
     pub(super) fn count(&mut self, reading: &mut Reading, now: Steady) {
         for (kind, since) in self.standing.values_mut() {
             if since.take_if(|since| now.since(*since) >= SETTLED).is_some() {

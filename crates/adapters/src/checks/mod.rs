@@ -25,6 +25,10 @@ impl Checks {
         self.disagreements.count(reading, world.now.steady);
     }
 
+    pub(crate) fn are_as_they_were(&mut self, is_routine: bool, world: &World) -> bool {
+        self.disagreements.are_counted() && self.looks.are_as_they_were(is_routine, world)
+    }
+
     pub(crate) fn next_look(&self, world: &World) -> Option<Duration> {
         self.looks.next().map(|due| due.since(world.now.steady))
     }

@@ -32,6 +32,8 @@ pub(super) struct Looks(BTreeMap<SessionId, Look>);
 
 #[derive(Clone, Copy)]
 struct Look {
+    pid: Pid,
+    silent_since: Steady,
     /// The last sign of life in the files. Each new one starts the watch afresh.
     last_sign: Timestamp,
     /// When the silence is about to be a stall.
@@ -56,19 +58,19 @@ impl Looks {
             let last_sign = family().filter_map(Evidence::last_sign).max()?;
             let (now, silent_since) = (world.now.steady, world.now.place(last_sign));
             let critical = silent_since + stall.saturating_sub(HEAD_START);
-            let known = self.0.get(&session.id).filter(|look| look.last_sign == last_sign);
+            let known = self.0.get(&session.id).filter(|look| (look.last_sign, look.pid) == (last_sign, pid));
             let mut look = *known.unwrap_or(&Look {
+                pid,
+                silent_since,
                 last_sign,
                 critical,
                 due: Some(critical),
                 rests_until: now,
                 found: None,
             });
-            if is_routine && look.rests_until <= now || look.due.is_some_and(|due| due <= now) {
+            if look.is_due(is_routine, now) {
                 look.repeat(pid, &Vec::from_iter(family()), stall, world);
-                if look.found.is_none() && silent_since + UNWATCHED <= now {
-                    look.rests_until = (now + UNWATCHED).min(look.critical);
-                }
+                look.rest(now);
             }
             Some((session.id.clone(), look))
         });
@@ -78,12 +80,35 @@ impl Looks {
         }
     }
 
+    /// Takes the looks that need no more than a pid. Returns whether those were all, and found nothing.
+    pub(super) fn are_as_they_were(&mut self, is_routine: bool, world: &World) -> bool {
+        let now = world.now.steady;
+        self.0.values_mut().filter(|look| look.is_due(is_routine, now)).all(|look| {
+            let is_as_it_was =
+                now < look.critical && look.found.is_none() && !world.processes.is_suspended(look.pid);
+            if is_as_it_was {
+                look.rest(now);
+            }
+            is_as_it_was
+        })
+    }
+
     pub(super) fn next(&self) -> Option<Steady> {
         self.0.values().filter_map(|look| look.due).min()
     }
 }
 
 impl Look {
+    fn is_due(&self, is_routine: bool, now: Steady) -> bool {
+        is_routine && self.rests_until <= now || self.due.is_some_and(|due| due <= now)
+    }
+
+    fn rest(&mut self, now: Steady) {
+        if self.found.is_none() && self.silent_since + UNWATCHED <= now {
+            self.rests_until = (now + UNWATCHED).min(self.critical);
+        }
+    }
+
     fn repeat(&mut self, pid: Pid, family: &[&Evidence], stall: Duration, world: &World) {
         let now = world.now.steady;
         let is_due = self.due.take_if(|due| *due <= now).is_some();

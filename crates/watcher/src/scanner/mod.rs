@@ -24,7 +24,7 @@ use crate::watches::Watches;
 /// A recovery looks at this many quiet folders and cold files, in turn, so that it costs the same
 /// however large the history is.
 const FOLDERS_PER_RECOVERY: usize = 24;
-const SWEPT_PER_RECOVERY: usize = 32;
+const SWEPT_PER_RECOVERY: usize = 16;
 /// How far below a followed folder to look.
 const FOLLOWED_DEPTH: usize = 3;
 
@@ -159,15 +159,15 @@ impl Scanner {
         let mut budget = mem::take(&mut self.saved_for_sweep) + SWEPT_PER_RECOVERY;
         for _ in 0..self.folders.len() {
             let Some((folder, entries)) = self.folders.after(&self.last_swept) else { break };
-            if entries >= budget {
-                self.saved_for_sweep = budget;
-                break;
-            }
-            budget -= 1 + entries;
-            self.folders.retry_watch(&folder);
             if self.area_of(&folder).is_some_and(|area| !area.is_never_cold) {
+                if entries >= budget {
+                    self.saved_for_sweep = budget;
+                    break;
+                }
+                budget -= 1 + entries;
                 self.list(&folder, now);
             }
+            self.folders.retry_watch(&folder);
             self.last_swept = folder;
         }
     }

@@ -36,7 +36,7 @@ fn a_copied_history_is_reported_once_and_then_left_alone_until_it_changes() {
     assert!(scanner.warm.paths().count() < files.len());
     let shelved = files.iter().find(|file| !scanner.knows(file)).unwrap();
     // Enough recoveries for the sweep to list the folder again.
-    let recoveries = |scanner: &mut Scanner| Vec::from_iter((0..12).flat_map(|_| scanner.recover(now())));
+    let recoveries = |scanner: &mut Scanner| Vec::from_iter((0..24).flat_map(|_| scanner.recover(now())));
 
     assert_eq!(recoveries(&mut scanner), [] as [PathBuf; 0]);
     fs::write(shelved, "resumed").unwrap();

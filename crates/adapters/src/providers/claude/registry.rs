@@ -141,6 +141,10 @@ impl Registry {
         })
     }
 
+    pub(super) fn is_all_known(&self) -> bool {
+        !self.unreadable.any(|_| true) && self.entries.values().all(|it| it.process != Presence::Unknown)
+    }
+
     pub(super) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.entries.keys().cloned()
     }

@@ -67,6 +67,10 @@ impl Source for Sessions {
         self.asks = asks;
     }
 
+    fn is_as_it_was(&mut self, is_look_due: bool, _: &World) -> bool {
+        !is_look_due && self.transcripts.are_all_known() && self.registry.is_all_known()
+    }
+
     fn next_look(&self, world: &World) -> Option<Duration> {
         let has_answered = |records: &&Records| {
             records.role == Role::Conversation && matches!(records.turn().phase, Phase::Answered(_))

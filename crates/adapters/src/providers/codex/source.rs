@@ -106,6 +106,10 @@ impl Source for Threads {
         }
     }
 
+    fn is_as_it_was(&mut self, _: bool, world: &World) -> bool {
+        self.rollouts.are_all_known() && !self.locks.has_fresh() && self.prompts.all_stand(world)
+    }
+
     fn check_processes(&mut self, world: &World) {
         self.locks.check_processes(world);
         self.departures.note_exits(

@@ -1,6 +1,7 @@
 //! Reads one provider's changed files, and reports all that is known of its sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +22,7 @@ use crate::storage::settings::Settings;
 const PROGRESS_GAP: Duration = Duration::from_millis(900);
 /// A scan's changes arrive within this of its time.
 const SCAN_TAKES: Duration = Duration::from_millis(20);
-/// A process whose end is awaited is still asked about this often, in case the system fails to tell.
+/// This often nothing is taken on trust, in case the system has failed to tell of a process's end.
 const AUDIT_GAP: Duration = Duration::from_mins(1);
 /// How long the first reading waits for what an earlier monitor has stored.
 const SLOWEST_STATE: Duration = Duration::from_secs(1);
@@ -62,6 +63,8 @@ pub struct ParserStage {
     exits: BTreeMap<Pid, Option<Task>>,
     next_poll: Steady,
     next_progress: Steady,
+    /// Progress has been held back since the last look.
+    owes_progress: bool,
     next_look: Option<Steady>,
     /// While files keep changing. A look before it would rest on old news, and cost a wake-up of its own.
     next_scan: Option<Steady>,
@@ -82,6 +85,7 @@ impl Stage for ParserStage {
             exits: BTreeMap::new(),
             next_poll: Steady::START,
             next_progress: Steady::START,
+            owes_progress: false,
             next_look: None,
             next_scan: None,
             next_audit: Steady::START,
@@ -133,7 +137,13 @@ impl ParserStage {
         }
         changed.append(&mut self.unread);
         let (given, is_first) = (self.given.clone(), !self.has_read_all);
-        let still_running = self.still_running(check_processes, now);
+        let is_audit = check_processes && self.next_audit <= now.steady;
+        if is_audit {
+            self.next_audit = now.steady + AUDIT_GAP;
+        }
+        let still_running = if is_audit { BTreeSet::new() } else { self.still_running() };
+        let has_all_been_sent = !mem::take(&mut self.owes_progress) && !is_first;
+        let is_calm = changed.is_empty() && !is_audit && still_running.len() == self.exits.len();
         let read = move || {
             let Setup { provider, places, settings, rim, clock, .. } = &*given;
             let (horizon, now) = (settings.ageing.horizon(), clock.now());
@@ -150,13 +160,17 @@ impl ParserStage {
                 }
             }
             parser.set_still_running(still_running);
+            if has_all_been_sent && is_calm && parser.is_as_it_was(check_processes, now) {
+                return (None, parser.deadline());
+            }
             let report = parser.update(&changed, check_processes, now);
             let interest = (check_processes || !changed.is_empty()).then(|| parser.interest());
-            (report, interest, parser.deadline(), parser.awaited_exits())
+            (Some((report, interest, parser.awaited_exits())), parser.deadline())
         };
-        let (report, interest, next_look, awaited) = self.given.worker.run(read).await;
+        let (outcome, next_look) = self.given.worker.run(read).await;
         self.given.rim.crash_point();
         self.next_look = next_look;
+        let Some((report, interest, awaited)) = outcome else { return };
         if self.given.runs_on {
             self.await_exits(&report, awaited);
         }
@@ -173,6 +187,7 @@ impl ParserStage {
     }
 
     fn await_progress(&mut self) {
+        self.owes_progress = true;
         self.next_look = self.next_look.into_iter().chain([self.next_progress]).min();
     }
 
@@ -201,11 +216,7 @@ impl ParserStage {
         }
     }
 
-    fn still_running(&mut self, may_audit: bool, now: Now) -> BTreeSet<Pid> {
-        if may_audit && self.next_audit <= now.steady {
-            self.next_audit = now.steady + AUDIT_GAP;
-            return BTreeSet::new();
-        }
+    fn still_running(&self) -> BTreeSet<Pid> {
         let is_awaited = |exit: &Option<Task>| exit.as_ref().is_some_and(|task| !task.is_finished());
         self.exits.iter().filter(|(_, exit)| is_awaited(exit)).map(|(&pid, _)| pid).collect()
     }

@@ -67,6 +67,13 @@ impl Prompts {
         }
     }
 
+    /// Whether all that is watched is prompts in titles, and those that are due for a look still show.
+    pub(super) fn all_stand(&mut self, world: &World) -> bool {
+        let still_asks = |terminal| Terminals::still_asks(terminal, world);
+        self.log.next_look(world.now.steady).is_none()
+            && self.watches.values_mut().all(|watch| watch.stands(world.now.steady, still_asks))
+    }
+
     pub(super) fn add_to(&self, evidence: &mut Evidence) {
         if let Some(watch) = self.watches.get(&evidence.id) {
             watch.add_to(evidence);

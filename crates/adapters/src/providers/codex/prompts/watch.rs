@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use watcher::{Now, elapsed};
+use watcher::{Now, Steady, elapsed};
 
 use super::commands::Family;
 use super::dialog::{Dialog, subject};
@@ -99,6 +99,17 @@ impl Watch {
         if self.prompt.is_none() {
             self.prompt = self.find_prompt(thread, due, witnesses, now.wall);
         }
+    }
+
+    /// Whether only the title tells of its prompt, and still shows it. Only a yes counts as the title's look.
+    pub(super) fn stands(&mut self, now: Steady, still_asks: impl Fn(Pid) -> bool) -> bool {
+        let is_up_to_the_title = self.prompt.is_some() && !self.needs_processes;
+        let Some(TitleWatch { shown: Some(Shown::In(terminal, Activity::Asking)), pace, .. }) =
+            self.title.as_mut().filter(|_| is_up_to_the_title)
+        else {
+            return false;
+        };
+        !pace.next_look(now).is_zero() || still_asks(*terminal) && pace.take_turn(now)
     }
 
     /// Since when it could be asking.
