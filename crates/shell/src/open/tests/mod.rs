@@ -41,6 +41,8 @@ struct World {
     tty: Option<&'static str>,
     /// What macOS says when it is asked for consent.
     consent_status: i32,
+    /// Of the socket of tmux.
+    is_executable: Option<bool>,
 }
 
 impl World {
@@ -68,6 +70,7 @@ impl World {
             windows: Vec::new(),
             tty: Some("/dev/pts/1"),
             consent_status: 0,
+            is_executable: None,
         }
     }
 
@@ -180,7 +183,7 @@ impl Facts for World {
     }
 
     fn is_executable(&self, _: &Path) -> Option<bool> {
-        None
+        self.is_executable
     }
 
     fn read(&self, file: &Path) -> Option<String> {

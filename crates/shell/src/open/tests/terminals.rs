@@ -66,6 +66,13 @@ fn with_no_desktop_the_user_is_at_a_client_that_was_used_lately() {
 }
 
 #[test]
+fn a_server_whose_socket_shows_no_client_is_not_asked() {
+    let world = tmux_with_client("", "999 attached,focused");
+    assert!(world.but(|it| it.is_executable = Some(true)).user_is_there());
+    assert!(!world.but(|it| it.is_executable = Some(false)).user_is_there());
+}
+
+#[test]
 fn a_pane_in_a_window_that_cannot_be_raised_is_reached_only_from_within() {
     let gnome = tmux_with_client("WAYLAND_DISPLAY=wayland-0", "5 focused");
     let switch = "run tmux -S /sock switch-client -c a -t $1:@2.%3";
