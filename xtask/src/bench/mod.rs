@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long, default_value_t = 2000)]
     sessions: usize,
     /// How long CPU is measured. Work that is rarer than this may not be counted
-    #[arg(long, default_value = "24s", value_parser = humantime::parse_duration)]
+    #[arg(long, default_value = "1m", value_parser = humantime::parse_duration)]
     window: Duration,
     /// Measure this program instead of a fresh release build
     #[arg(long)]

@@ -22,8 +22,10 @@ use crate::process::wait_until;
 
 const PROJECTS: usize = 40;
 const ROUNDS: usize = 5;
-/// Longer than the throttle, and than the time in which a first prompt could be a headless run's.
+/// Longer than the time in which a first prompt could be a headless run's.
 const QUIET: Duration = Duration::from_millis(400);
+/// By then the watcher has its whole burst of quick looks back.
+const RESTED: Duration = Duration::from_millis(1500);
 const TEXT: &str = "Fix the login form";
 
 /// A home whose sessions are open, and its monitor.
@@ -80,7 +82,7 @@ impl Site {
         let ((project, agent), stream) = (&mut self.sessions[index], &mut self.monitor.stream);
         agent.does(&mut self.stage, Prompts, TEXT)?;
         wait_until("the turn is shown", || Ok(stream.shown(project)? == Some(Shown::Working)))?;
-        sleep(QUIET);
+        sleep(RESTED);
         let written = Instant::now();
         agent.does(&mut self.stage, Completes, TEXT)?;
         wait_until("the completion is shown", || Ok(stream.shown(project)? != Some(Shown::Working)))?;
