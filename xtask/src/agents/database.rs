@@ -14,7 +14,9 @@ use super::{Effect, Stage};
 /// Its text and its parameters.
 pub type Statement = (String, Vec<Value>);
 
-const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF";
+/// The cache is small because the simulated soak would take its growth for the monitor's.
+const SETTINGS: &str =
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; PRAGMA cache_size = -64";
 
 thread_local! {
     /// They stay open, as an agent's do. In one process, a writer that came after the simulated monitor's
