@@ -16,6 +16,9 @@ pub const RECORDS_PER_SECOND: u32 = 20;
 /// Longer than any throttle lasts, and than a handoff takes to be confirmed.
 pub const QUIET: Duration = Duration::from_millis(600);
 
+/// By then the watcher has its whole burst of quick looks back.
+pub const RESTED: Duration = Duration::from_millis(1500);
+
 /// A completion that is not shown by then is taken to be lost.
 const PATIENCE: Duration = Duration::from_secs(15);
 

@@ -15,7 +15,7 @@ use crate::bench::home::{Cast, Live};
 use crate::bench::meter::{Samples, memory};
 use crate::bench::observer::stamp;
 use crate::bench::report::{Figure, Report};
-use crate::bench::workload::QUIET;
+use crate::bench::workload::{QUIET, RESTED};
 use crate::desktop::{Desktop, Icon};
 use crate::process::{Process, wait_until};
 
@@ -77,7 +77,7 @@ fn menu_update(desktop: &Desktop, live: &mut Live, icon: &str) -> Result<Figure>
     let signals = stamp(signals);
     let update = || {
         live.begin_turn(0)?;
-        sleep(QUIET);
+        sleep(RESTED);
         let written = live.play(0, Action::Completes)?;
         loop {
             let (at, text) = signals.recv_timeout(PATIENCE).context("the menu did not change")?;

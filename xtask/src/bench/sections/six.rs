@@ -17,6 +17,7 @@ use crate::bench::meter::Samples;
 use crate::bench::observer::Shown;
 use crate::bench::product::Monitor;
 use crate::bench::report::Report;
+use crate::bench::workload::RESTED;
 use crate::bench::{Bench, GROWTH};
 use crate::process::wait_until;
 
@@ -24,8 +25,6 @@ const PROJECTS: usize = 40;
 const ROUNDS: usize = 5;
 /// Longer than the time in which a first prompt could be a headless run's.
 const QUIET: Duration = Duration::from_millis(400);
-/// By then the watcher has its whole burst of quick looks back.
-const RESTED: Duration = Duration::from_millis(1500);
 const TEXT: &str = "Fix the login form";
 
 /// A home whose sessions are open, and its monitor.
